@@ -49,11 +49,14 @@ class Race:
         A callable for each peer, by name; scikit-learn's name is ``SKLEARN``.
     agree : callable
         Takes our result and a peer's, outside the timing, and says whether ours is equivalent.
+    calls : int
+        How many calls of the library each callable makes. Times are reported for one.
     """
 
     ours: Call
     peers: dict[str, Call] = field(default_factory=dict)
     agree: Callable[[Any, Any], bool] = close
+    calls: int = 1
 
 
 @dataclass(frozen=True)
@@ -91,8 +94,8 @@ def run_race(race: Race, cold: bool) -> dict[str, dict[str, Any]]:
         if name == OURS:
             expected = result
         timings[name] = {
-            "first": first,
-            "median": statistics.median(times),
+            "first": first / race.calls,
+            "median": statistics.median(times) / race.calls,
             "peak_mib": peak,
             "agrees": name == OURS or bool(race.agree(expected, result)),
         }

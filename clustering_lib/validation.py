@@ -67,7 +67,7 @@ def check_data(
         ensure_min_samples=min_samples,
     )
     if issparse(data):
-        data = _without_repeats(csr_array(data))
+        data = csr_array(data) if data.has_canonical_format else _without_repeats(csr_array(data))
     _refuse_non_finite(data, names or range(data.shape[1]))
     if estimator is not None:
         validate_data(estimator, X if names else data, reset=reset, skip_check_array=True)
@@ -76,8 +76,6 @@ def check_data(
 
 def _without_repeats(X: csr_array) -> csr_array:
     """``X``, with entries that are stored twice added up. Unsorted rows alone need no copy."""
-    if X.has_canonical_format:
-        return X
     identity = eye_array(X.shape[1], format="csr")  # A product stores each entry once.
     counts = map_blocks(lambda rows: (X[rows] @ identity).nnz, X.shape[0], X.nnz // X.shape[0] + 1)
     return X if sum(counts) == np.count_nonzero(X.data) else X @ identity

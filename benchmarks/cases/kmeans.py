@@ -101,7 +101,7 @@ def minibatch(X: FloatArray, groups: IntArray) -> Race:
         return float(np.mean([model.fit(X).inertia_ for model in models]))
 
     peers = {SKLEARN: partial(inertia, cluster)}
-    return Race(partial(inertia, cl), dict(peers), partial(no_worse, slack=0.005))
+    return Race(partial(inertia, cl), dict(peers), partial(no_worse, slack=0.005), calls=5)
 
 
 @benchmark("MiniBatchKMeans.predict", *PREDICT)

@@ -1,15 +1,19 @@
 """One iteration of Lloyd's algorithm as a map over blocks of rows, a sum, and a move."""
 
 import numpy as np
+from scipy.sparse import issparse
 
+from clustering_lib.primitives.expansion import squared_norms
 from clustering_lib.primitives.moments import cluster_sums, squared_errors
-from clustering_lib.primitives.nearest import nearest_totals
+from clustering_lib.primitives.nearest import absorb_sparse, nearest_center
 from clustering_lib.validation import FloatArray, Matrix
 
 __all__ = ["assign_and_sum", "move_centers", "cluster_sums", "squared_errors"]
 
 
-def assign_and_sum(X: Matrix, centers: FloatArray, weights: FloatArray | None = None) -> FloatArray:
+def assign_and_sum(
+    X: FloatArray, centers: FloatArray, weights: FloatArray | None = None
+) -> FloatArray:
     """Assign a block of rows to their nearest centres, and sum up each cluster's share.
 
     The results of several blocks add up to the result for all their rows. One iteration of
@@ -21,7 +25,11 @@ def assign_and_sum(X: Matrix, centers: FloatArray, weights: FloatArray | None = 
         For each cluster: the sum of ``x - centre`` (d columns), the number of rows, and the sum
         of ``|x - centre|^2``, all weighted. Offsets keep their digits far from the origin.
     """
-    return nearest_totals(X, centers, np.ones(X.shape[0]) if weights is None else weights)
+    K, weights = len(centers), np.ones(len(X)) if weights is None else weights
+    labels = nearest_center(X, centers)
+    offsets = X - centers.take(labels, axis=0)
+    ends = (np.bincount(labels, w, K) for w in (weights, weights * squared_norms(offsets)))
+    return np.column_stack([cluster_sums(offsets, labels, K, weights), *ends])
 
 
 def move_centers(
@@ -34,4 +42,17 @@ def move_centers(
     """
     masses = totals[:, -2] + earlier
     moves = totals[:, :-2] / np.where(masses > 0, masses, 1.0)[:, None]
-    return np.add(centers, moves, out=moves)
+    return centers + moves
+
+
+def absorb(
+    X: Matrix, weights: FloatArray, centers: FloatArray, counts: FloatArray
+) -> tuple[FloatArray, FloatArray, float]:
+    """Give each row to its nearest centre, which is the mean of a weight of ``counts`` so far.
+
+    Returns the new means, the new counts, and the inertia of ``X`` around the old centres.
+    """
+    if issparse(X):
+        return absorb_sparse(X, weights, centers, counts)
+    totals = assign_and_sum(X, centers, weights)
+    return move_centers(centers, totals, counts), counts + totals[:, -2], float(totals[:, -1].sum())

@@ -10,13 +10,7 @@ from scipy.spatial.distance import cdist
 
 from clustering_lib.primitives.dtw import dtw_table
 from clustering_lib.primitives.expansion import CANCELLED, Expansion, middle, squared_norms
-from clustering_lib.primitives.parallel import (
-    blocks,
-    map_blocks,
-    serial_blas,
-    tall_blocks,
-    thread_map,
-)
+from clustering_lib.primitives.parallel import blocks, map_blocks, tall_blocks, thread_map
 from clustering_lib.validation import (
     MAX_PAIRWISE_SAMPLES,
     FloatArray,
@@ -26,9 +20,6 @@ from clustering_lib.validation import (
     check_precomputed,
     without_rounding,
 )
-
-DIRECT_WORK = 2**18
-"""Up to this many multiplications, subtracting coordinates is quicker than the expansion."""
 
 TILE_WIDTH = 512
 """Columns in a tile of a symmetric matrix, which must stay in cache while it is transposed."""
@@ -82,17 +73,11 @@ class Metric:
 
     def between(self, A: FloatArray, B: FloatArray) -> FloatArray:
         """Distances, shape (len(A), len(B)), between points that are already embedded."""
-        return self.from_raw(self.raw(A, B))
+        return self.from_plain(self.plain_between(A, B))
 
-    def raw(self, A: FloatArray, B: FloatArray) -> FloatArray:
-        """Cheaper numbers in the same order as ``between``: plain distances, squared if p = 2."""
-        if self.plain == "dtw":
-            return dtw_table(A, B)
-        return cdist(A, B, "sqeuclidean" if self.p == 2 else self.plain)
-
-    def from_raw(self, values: FloatArray) -> FloatArray:
-        """The distances that raw ``values`` stand for. The array is overwritten."""
-        return self.from_plain(np.sqrt(values, out=values) if self.p == 2 else values)
+    def plain_between(self, A: FloatArray, B: FloatArray) -> FloatArray:
+        """The same before ``from_plain``."""
+        return dtw_table(A, B) if self.plain == "dtw" else cdist(A, B, self.plain)
 
 
 def _cosine_of_chord(chord: Any) -> Any:
@@ -151,27 +136,14 @@ class DistanceTable:
         self.rule, self.is_square = METRICS[metric], Y is None
         self.A = self.rule.embed(X)
         self.B = self.A if Y is None else self.rule.embed(Y)
-        self.by_product = self.rule.p == 2 and len(self.A) * self.B.size > DIRECT_WORK
-        if self.by_product:
-            self.expansion = Expansion(self.B)
-            self.lines = self.expansion.lines(self.A)
+        self.expansion = Expansion(self.B) if self.rule.p == 2 else None
 
     def tile(self, rows: slice, columns: slice = slice(None)) -> FloatArray:
         """Distances from ``X[rows]`` to ``Y[columns]``."""
-        return self.rule.from_raw(self.raw_tile(rows, columns))
-
-    def raw_tile(self, rows: slice, columns: slice = slice(None)) -> FloatArray:
-        """The same tile before ``Metric.from_raw``."""
-        if not self.by_product:
-            return self.rule.raw(self.A[rows], self.B[columns])
-        squares = self.expansion.squares(self.lines[rows], columns)
-        # A point and itself always cancel. Hiding those cells lets most tiles skip the search.
-        shift = (rows.start or 0) - (columns.start or 0)
-        own = squares[max(-shift, 0) :, max(shift, 0) :] if self.is_square else squares[:0]
-        np.fill_diagonal(own, np.inf)
-        self.expansion.remeasure(squares, self.lines[rows], self.A[rows], columns)
-        np.fill_diagonal(own, 0.0)
-        return squares
+        if self.expansion is None:
+            return self.rule.between(self.A[rows], self.B[columns])
+        squares = self.expansion.tile(self.A[rows], columns)
+        return self.rule.from_plain(np.sqrt(squares, out=squares))
 
     def matrix(self) -> FloatArray:
         """The whole table. If ``Y`` is ``None``, one half is computed and then mirrored."""
@@ -188,12 +160,10 @@ class DistanceTable:
                 if start == rows.start:
                     square = tile[:, : len(tile)]
                     np.minimum(square, square.T, out=square)
-                    np.fill_diagonal(square, 0.0)
                 result[rows, columns] = tile
                 result[columns, rows] = tile.T
 
-        with serial_blas():
-            map_blocks(fill, n, TILE_WIDTH if self.is_square else m)
+        map_blocks(fill, n, TILE_WIDTH if self.is_square else m)
         return result
 
 

@@ -1,9 +1,8 @@
 """The smallest eigenpairs of a normalised Laplacian, ``L = I - D^-1/2 W D^-1/2``.
 
 Lanczos iteration needs only products with ``W``, but converges slowly when the eigenvalues crowd
-near 0; on a large sparse graph, a Chebyshev filter speeds it up. Shift-and-invert iterates with
-``L^-1`` instead, which spreads the eigenvalues out at the price of factorising ``L``. A full
-decomposition serves small graphs, and is the last resort.
+near 0. Shift-and-invert iterates with ``L^-1`` instead, which spreads the eigenvalues out at the
+price of factorising ``L``. A full decomposition serves small graphs, and is the last resort.
 """
 
 from collections.abc import Callable
@@ -22,15 +21,6 @@ from clustering_lib.primitives.parallel import serial_blas
 from clustering_lib.validation import FloatArray, refuse_quadratic
 
 Product = Callable[[FloatArray], FloatArray]
-
-MIN_FILTERED = 10_000
-"""Smaller graphs converge in so few steps that the filter would only add products."""
-
-ROUGH = 1e-2
-"""The tolerance of the filter's first pass, which takes only a few dozen products."""
-
-FILTER_DEGREE = 10
-"""Sparse products in one Lanczos step. Its other work, on dense vectors, is then a small part."""
 
 MIN_ITERATED = 128
 """Up to this many nodes, or eight for each eigenvector, a full decomposition is the fastest."""
@@ -63,7 +53,7 @@ def smallest_eigenpairs(
     """
     n, is_sparse = len(scale), sparse.issparse(W)
 
-    def largest(apply: Product, steps: int, tol: float = 1e-10) -> tuple[Any, Any]:
+    def largest(apply: Product, steps: int) -> tuple[Any, Any]:
         def outside_null(u: FloatArray) -> FloatArray:
             u = apply(u - null @ (u @ null))
             return u - null @ (u @ null)
@@ -73,29 +63,19 @@ def smallest_eigenpairs(
         # Only dense products are long enough for BLAS threads to pay.
         with serial_blas() if is_sparse else nullcontext():
             values, vectors = eigsh(
-                operator, count, which="LA", v0=start, ncv=width, maxiter=restarts, tol=tol
+                operator, count, which="LA", v0=start, ncv=width, maxiter=restarts, tol=1e-10
             )
         return values[::-1], vectors[:, ::-1]
-
-    def by_lanczos() -> tuple[FloatArray, FloatArray]:
-        if not is_sparse or n < MIN_FILTERED:
-            times_W = W.dot if is_sparse else partial(dsymv, 1.0, W.T)
-            steps = n if is_sparse else 60 + n // 30  # About the cost of a dense factorisation.
-            values, vectors = largest(lambda u: u + scale * times_W(scale * u), steps)
-            return 2 - values, vectors  # Those were the eigenvalues of 2I - L.
-        L = _shifted_laplacian(W, scale)
-        # A rough pass can only overestimate the eigenvalues, so all that are wanted lie below this.
-        cutoff = 2 - largest(lambda u: 2 * u - L @ u, n, ROUGH)[0][-1] + ROUGH
-        _, vectors = largest(_chebyshev_filter(L, cutoff), n)
-        return np.vecdot(vectors.T, (L @ vectors).T) - SHIFT, vectors
 
     if n > max(MIN_ITERATED, 8 * count):
         in_largest_piece = int(null[:, null.sum(axis=0).argmax()].argmax())
         if not is_sparse or _fill(W, in_largest_piece) > MAX_FILL:
+            times_W = W.dot if is_sparse else partial(dsymv, 1.0, W.T)
+            steps = n if is_sparse else 60 + n // 30  # About the cost of a dense factorisation.
             with suppress(ArpackNoConvergence):
-                values, vectors = by_lanczos()
-                if values[0] > 10 * SHIFT:
-                    return values, vectors
+                values, vectors = largest(lambda u: u + scale * times_W(scale * u), steps)
+                if 2 - values[0] > 10 * SHIFT:  # These are the eigenvalues of 2I - L.
+                    return 2 - values, vectors
         with suppress(ArpackNoConvergence):
             values, vectors = largest(_solver(_shifted_laplacian(W, scale)), MAX_SOLVES)
             return np.maximum(1 / values - SHIFT, 0), vectors
@@ -104,19 +84,6 @@ def smallest_eigenpairs(
     L += 3 * null @ null.T  # Lifts the known eigenvalues above all others, which are at most 2.
     values, vectors = eigh(L, subset_by_index=(0, count - 1), check_finite=False)
     return np.maximum(values - SHIFT, 0), vectors
-
-
-def _chebyshev_filter(L: Any, cutoff: float) -> Product:
-    """A polynomial in ``L`` that is within [-1, 1] from ``cutoff`` to 2, and rises fast below."""
-    M = ((2 + cutoff) * sparse.eye_array(L.shape[0]) - 2 * L).tocsr() / (2 - cutoff)
-
-    def apply(u: FloatArray) -> FloatArray:
-        before, u = u, M @ u
-        for _ in range(FILTER_DEGREE - 1):
-            before, u = u, 2 * (M @ u) - before
-        return u
-
-    return apply
 
 
 def _fill(W: Any, start: int) -> float:

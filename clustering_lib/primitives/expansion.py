@@ -7,12 +7,13 @@ times faster than subtracting coordinates.
 The sum loses digits when x and y are much closer to each other than to the origin. So both are
 measured from an origin amid the data, and each entry is then off by at most ::
 
-    error * (|x|^2 + |y|^2),    error = 2 (d + 4) * machine epsilon
+    error * (|x|^2 + |y|^2),    error = 1.5 (d + 4) * machine epsilon
 
 That is the usual bound for a dot product, with room for the rounding of its inputs. Sparse
 rows stay sparse: their origin is zero, and their last two columns are not stored.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,14 +21,27 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, issparse
 from scipy.spatial.distance import cdist
 
-from clustering_lib.primitives.parallel import blocks, map_blocks
+from clustering_lib.primitives.parallel import (
+    SPARSE_VALUES,
+    blocks,
+    fill_rows,
+    map_blocks,
+    map_sparse,
+    thread_map,
+)
 from clustering_lib.validation import FloatArray, IntArray, Matrix
 
 SINGLE_RANGE = 1e-20, 1e36
 """The greatest ``|x|^2`` must lie between these for float32 neither to underflow nor overflow."""
 
+MAX_SINGLE_COLUMNS = 50_000
+"""In longer rows, the rounding of float32 is too large a share of a square to decide anything."""
+
 CANCELLED = 1e-6
-"""A square below this share of ``|y|^2`` has kept fewer than ten of its sixteen digits."""
+"""A square below this share of ``|x|^2`` has kept fewer than ten of its sixteen digits."""
+
+DIRECT_WORK = 2**17
+"""Up to this many multiplications, subtracting coordinates is quicker than the expansion."""
 
 IN_PLACE_WORK = 10**6
 """Above this many multiplications OpenBLAS first copies its operands, which doubles the time."""
@@ -36,8 +50,9 @@ NEAR_ZERO = 2.0
 """Rows are not moved if their median's square is within this many squared interquartile ranges
 of zero. That saves most of the time of lifting them, and costs under one digit."""
 
-MANY_COLUMNS = 32
-"""From this length on, a BLAS call for each row pays, and so does not copying the rows."""
+MANY_COLUMNS, THREADED_DOT = 32, 10_000
+"""From the first length on, a BLAS call for each row pays, and so does not copying the rows. Above
+the second, such a call would wake BLAS's threads."""
 
 FEW_LINES = 5
 """So few lines are best multiplied one at a time, by SciPy's sparse code and by BLAS alike."""
@@ -52,25 +67,22 @@ FEW_COLUMNS = 8
 
 def take_rows(X: Matrix, rows: slice | IntArray) -> Matrix:
     """``X[rows]``, by the quickest route for the way ``X`` is stored."""
-    if not issparse(X):
-        if isinstance(rows, slice):
-            return X[rows]
-        return X.take(rows, axis=0) if X.flags.c_contiguous else X.T.take(rows, axis=1).T
-    if not isinstance(rows, slice):
+    if isinstance(rows, slice):
+        return X if rows.indices(X.shape[0]) == (0, X.shape[0], 1) else X[rows]
+    if issparse(X):
         return X[rows]
-    ends = X.indptr[rows.start : None if rows.stop is None else rows.stop + 1]
-    if len(ends) == len(X.indptr):
-        return X
-    stored, shape = slice(ends[0], ends[-1]), (len(ends) - 1, X.shape[1])
-    return csr_array((X.data[stored], X.indices[stored], ends - ends[0]), shape)
+    return X.take(rows, axis=0) if X.flags.c_contiguous else X.T.take(rows, axis=1).T
 
 
 def product(lines: NDArray[Any], rows: Matrix) -> NDArray[Any]:
     """``lines @ rows.T``, as a stack of products small enough for BLAS to work in place."""
     (n, d), k = rows.shape, len(lines)
+    if issparse(rows) and rows.nnz <= SPARSE_VALUES:
+        # The threads share out the lines. Copying one in order brings it into its thread's cache.
+        return np.array(thread_map(lambda line: rows @ line.copy(), list(lines)))
     if issparse(rows):
-        dots = [rows @ line for line in lines] if k <= FEW_LINES else (rows @ lines.T).T
-        return np.ascontiguousarray(dots)
+        groups = lines if k <= FEW_LINES else [np.ascontiguousarray(lines.T)]
+        return np.vstack(map_sparse(lambda _, x: np.column_stack([x @ g for g in groups]), rows)).T
     size = min(IN_PLACE_WORK // (k * d), 256) // 32 * 32  # A whole number of vectors.
     if k <= FEW_LINES and d >= MANY_COLUMNS:  # The processor's vectors then run along the rows.
         size = min(size, 32)
@@ -85,16 +97,28 @@ def product(lines: NDArray[Any], rows: Matrix) -> NDArray[Any]:
     return table
 
 
-def as_dense(X: Matrix) -> FloatArray:
-    """A few rows, dense or sparse, as an array."""
-    return X.toarray() if issparse(X) else X
+def dense_rows(X: Matrix, rows: IntArray) -> FloatArray:
+    """``X[rows]`` as an array, for a few rows. SciPy's indexing would take far longer to set up."""
+    if not issparse(X):
+        return take_rows(X, rows)
+    result = np.zeros((len(rows), X.shape[1]))
+    for line, start, stop in zip(result, X.indptr[rows], X.indptr[rows + 1], strict=True):
+        line[X.indices[start:stop]] = X.data[start:stop]
+    return result
 
 
 def squared_norms(X: Matrix) -> NDArray[Any]:
     """Squared length of each row."""
     if issparse(X):
-        return csr_array((X.data**2, X.indices, X.indptr), X.shape) @ np.ones(X.shape[1])
-    return np.einsum("ij,ij->i", X, X) if X.shape[1] < MANY_COLUMNS else np.vecdot(X, X)
+        return np.concatenate(map_sparse(_sparse_norms, X))
+    by_blas = MANY_COLUMNS <= X.shape[1] <= THREADED_DOT
+    return np.vecdot(X, X) if by_blas else np.einsum("ij,ij->i", X, X)
+
+
+def _sparse_norms(_: slice, X: csr_array) -> FloatArray:
+    norms, filled = np.zeros(X.shape[0]), np.flatnonzero(np.diff(X.indptr))
+    norms[filled] = np.add.reduceat(X.data**2, X.indptr[filled])
+    return norms
 
 
 def middle(X: Matrix) -> FloatArray:
@@ -123,9 +147,9 @@ def _origin(X: Matrix) -> Any:
 def paired_squared_distances(A: Matrix, rows: IntArray, B: Matrix, columns: IntArray) -> FloatArray:
     """``|A[rows[i]] - B[columns[i]]|^2`` for each i, from the differences of the coordinates."""
     result = np.empty(len(rows))
-    for part in blocks(len(rows), 4 * A.shape[1]):
-        gaps = as_dense(take_rows(A, rows[part]))
-        gaps -= as_dense(take_rows(B, columns[part]))
+    for part in blocks(len(rows), A.shape[1]):
+        gaps = dense_rows(A, rows[part])
+        gaps -= dense_rows(B, columns[part])
         result[part] = squared_norms(gaps)
     return result
 
@@ -133,9 +157,9 @@ def paired_squared_distances(A: Matrix, rows: IntArray, B: Matrix, columns: IntA
 class Expansion:
     """The rows of ``X``, lifted once for any number of products.
 
-    ``squares(lines(Y))`` is the table of ``|y - x|^2``, with a row for each y and a column for
-    each x. With ``lines(Y, lower=True)`` no entry is above the true square, and ``upper`` says
-    how far below it can be.
+    ``squares(Y)`` is the table of ``|y - x|^2``, with a row for each y and a column for
+    each x. With ``lower=True`` no entry is above the true square, and ``upper`` says how
+    far below it can be.
 
     Parameters
     ----------
@@ -165,13 +189,18 @@ class Expansion:
         if issparse(X) or not (copy or self.moved or X.shape[1] < MANY_COLUMNS):
             self.lifted, self.norms = X, squared_norms(X)
         else:
+            single = single and X.shape[1] <= MAX_SINGLE_COLUMNS
             self.lifted = self.lift(X, np.float32 if single else np.float64)
             if single and not SINGLE_RANGE[0] < self.lifted[:, -1].max() < SINGLE_RANGE[1]:
                 self.lifted = self.lift(X)
-            self.norms = self.lifted[:, -1]
+            self.norms = np.ascontiguousarray(self.lifted[:, -1])
         limits = np.finfo(self.lifted.dtype)
-        self.error = 2 * (X.shape[1] + 4) * float(limits.eps)
+        self.error = 1.5 * (X.shape[1] + 4) * float(limits.eps)
         self.underflow = float(limits.tiny)
+
+    @cached_property
+    def greatest_norm(self) -> float:
+        return float(self.norms.max())
 
     def lift(self, X: FloatArray, dtype: Any = np.float64) -> NDArray[Any]:
         """The rows ``(x, 1, |x|^2)``, shape (len(X), d + 2)."""
@@ -196,10 +225,9 @@ class Expansion:
 
         With ``lower``, the last two columns are reduced by the bound on rounding.
         """
-        order: Any = "F" if len(Y) > FEW_LINES and issparse(self.X) else "C"
-        lines = np.empty((len(Y), Y.shape[1] + 2), order=order)
+        lines = np.empty((len(Y), Y.shape[1] + 2))
         y = Y - self.origin if self.moved else Y
-        np.multiply(y, -2, out=lines[:, :-2], order=order)
+        np.multiply(y, -2, out=lines[:, :-2])
         lines[:, -2], lines[:, -1] = squared_norms(y), 1
         if lower:
             lines[:, -2:] *= 1 - self.error
@@ -207,46 +235,46 @@ class Expansion:
         fits = self.lifted.dtype == np.float32 and lines[:, -2].max() < SINGLE_RANGE[1]
         return lines.astype(np.float32) if fits else lines
 
-    def squares(self, lines: NDArray[Any], rows: slice | IntArray = slice(None)) -> NDArray[Any]:
-        """The table for these ``lines`` and ``X[rows]``, shape (len(lines), len(rows))."""
+    def squares(
+        self, Y: FloatArray, rows: slice | IntArray = slice(None), lower: bool = False
+    ) -> NDArray[Any]:
+        """The table for ``Y`` and ``X[rows]``, shape (len(Y), len(rows))."""
         lifted = take_rows(self.lifted, rows)
         if self.lifted is not self.X:
-            return product(lines, lifted)
-        table = product(lines[:, :-2], lifted)
-        table += lines[:, -2:-1]
-        table += lines[0, -1] * self.norms[rows]  # The last column is the same in every line.
+            return product(self.lines(Y, lower), lifted)
+        share, table = 1 - lower * self.error, np.multiply(product(Y, lifted), -2, order="C")
+        table += share * squared_norms(Y)[:, None] - lower * self.underflow
+        table += share * self.norms[rows]
         return table
 
-    def remeasure(self, squares: FloatArray, lines: FloatArray, Y: FloatArray, rows: slice) -> None:
-        """Give each entry of a float64 table ten correct digits, from differences if need be."""
-        trusted = CANCELLED * lines[:, -2]
-        if squares.min() < trusted.max():
-            i, j = np.divmod(np.flatnonzero(squares < trusted[:, None]), squares.shape[1])
-            # Picking out one pair costs as much as measuring eight in order.
-            if len(i) > squares.size // 8 and not issparse(self.X):
-                cdist(Y, self.X[rows], "sqeuclidean", out=squares)
-            else:
-                squares[i, j] = paired_squared_distances(Y, i, self.X, j + (rows.start or 0))
+    def tile(self, Y: FloatArray, rows: slice = slice(None)) -> FloatArray:
+        """The ``|y - x|^2`` for the x of ``X[rows]``, shape (len(Y), len(rows)).
 
-    def tile(self, lines: FloatArray, Y: FloatArray, rows: slice) -> FloatArray:
-        """The ``|y - x|^2`` to ten digits for the x of ``X[rows]``, shape (len(Y), len(rows))."""
-        squares = self.squares(lines, rows)
-        self.remeasure(squares, lines, Y, rows)
+        Each has ten correct digits: a pair that cancels is measured again from its differences.
+        """
+        X = take_rows(self.X, rows)
+        if not issparse(X) and len(Y) * X.size <= DIRECT_WORK:
+            return cdist(Y, X, "sqeuclidean")
+        squares = self.squares(Y, rows)
+        if squares.min() < CANCELLED * self.greatest_norm:
+            i, j = np.divmod(np.flatnonzero(squares < CANCELLED * self.norms[rows]), X.shape[0])
+            # Picking out one pair costs as much as measuring eight in order.
+            if len(i) > squares.size // 8 and not issparse(X):
+                return cdist(Y, X, "sqeuclidean")
+            squares[i, j] = paired_squared_distances(Y, i, X, j)
         return squares
 
     def table(self, Y: FloatArray, caps: FloatArray | None = None) -> FloatArray:
-        """All the ``|y - x|^2`` to ten digits, shape (len(Y), n), each at most its x's cap."""
-        lines, n = self.lines(Y), len(self.norms)
-        table = np.empty((len(Y), n))
+        """All the tiles side by side, shape (len(Y), n), each entry at most its x's cap."""
 
-        def fill(rows: slice) -> None:
-            squares = self.tile(lines, Y, rows)
-            np.minimum(squares, np.inf if caps is None else caps[rows], out=table[:, rows])
+        def capped(rows: slice) -> FloatArray:
+            tile = self.tile(Y, rows)
+            return (tile if caps is None else np.minimum(tile, caps[rows], out=tile)).T
 
-        map_blocks(fill, n, len(Y) + self.X.size // n // COLUMNS_PER_VALUE)
-        return table
+        row_size = 0 if issparse(self.X) else len(Y) + Y.shape[1] // COLUMNS_PER_VALUE
+        return fill_rows(capped, len(self.norms), row_size, order="F").T
 
     def upper(self, lower: NDArray[Any], norms: NDArray[Any]) -> NDArray[Any]:
         """The most that a square can be, given its ``lower`` entry and ``|x|^2`` of either end."""
-        # The entry is at most 2 error (|x|^2 + |y|^2) too low, and |y|^2 <= 2 |x|^2 + 2 |x - y|^2.
-        return (lower + 6 * self.error * norms + 2 * self.underflow) / (1 - 4 * self.error)
+        # It is at most 2 error (|x|^2 + |y|^2) too low, and |y|^2 <= 1.25 |x|^2 + 5 |x - y|^2.
+        return (lower + 4.5 * self.error * norms + 2 * self.underflow) / (1 - 10 * self.error)

@@ -20,7 +20,7 @@ import numpy as np
 from clustering_lib.primitives.bridges import Edges
 from clustering_lib.primitives.expansion import Expansion, middle, paired_squared_distances
 from clustering_lib.primitives.neighbors import TABLE_VALUES, NeighborIndex
-from clustering_lib.primitives.parallel import blocks, map_blocks, serial_blas, thread_map
+from clustering_lib.primitives.parallel import blocks, map_blocks, thread_map
 from clustering_lib.validation import FloatArray, IntArray
 
 Update = Callable[[Any, Any, Any, Any], Any]
@@ -44,8 +44,8 @@ MIN_TREE_QUERIES = 256
 TRIED_NEIGHBORS = 4, 12
 """The nearest centres tried in each pass. The first few settle most clusters."""
 
-MAX_RIVALS = 32
-"""So many near ties mean that float32 blurs tight groups far apart, and float64 takes over."""
+MAX_RIVALS = 8
+"""With more near ties a cluster, float32 blurs tight groups far apart, and float64 takes over."""
 
 COST_VALUES = 2**19
 """Costs in one thread's task: enough rows for an efficient product, and few enough to cache."""
@@ -133,8 +133,7 @@ class CenterClusters:
             rows = unsure[part]
             partners[rows], best[rows] = self._filter_and_refine(names[rows], alive)
 
-        with serial_blas():
-            thread_map(fill, blocks(len(unsure), len(alive), COST_VALUES))
+        thread_map(fill, blocks(len(unsure), len(alive), COST_VALUES))
         return partners, best
 
     def merge(self, kept: IntArray, absorbed: IntArray) -> None:
@@ -151,18 +150,20 @@ class CenterClusters:
     def _filter_and_refine(self, names: IntArray, alive: IntArray) -> tuple[IntArray, FloatArray]:
         """Measure the partner with the lowest bound, then any whose bound is below that cost."""
         expansion, each = self.expansion, np.arange(len(names))
-        lower = expansion.squares(expansion.lines(self.centers[names], lower=True), alive)
+        lower = expansion.squares(self.centers[names], alive, lower=True)
         own, sizes = (self.sizes[part].astype(lower.dtype) for part in (names, alive))
         for strip in blocks(*lower.shape):  # Temporaries as large as the table would be slow.
             lower[strip] = self.cost(lower[strip], own[strip, None], sizes)
         lower[each, alive.searchsorted(names)] = np.inf
         best = lower.argmin(axis=1)
         ceiling, lower[each, best] = self._costs(names, alive[best]), np.inf
-        for row in np.flatnonzero(lower.min(axis=1) <= ceiling):
-            rivals = np.union1d(np.flatnonzero(lower[row] <= ceiling[row]), best[row])
-            costs = self._costs(names[[row]].repeat(len(rivals)), alive[rivals])
-            best[row], ceiling[row] = rivals[costs.argmin()], costs.min()
-            if len(rivals) > MAX_RIVALS and self.expansion.norms.dtype == np.float32:
+        if len(unsure := np.flatnonzero(lower.min(axis=1) <= ceiling)):
+            lower[each, best] = 0
+            rows, rivals = np.nonzero(lower[unsure] <= ceiling[unsure, None])
+            costs = self._costs(names[unsure[rows]], alive[rivals])
+            least = np.lexsort((costs, rows))[rows.searchsorted(each[: len(unsure)])]
+            best[unsure], ceiling[unsure] = rivals[least], costs[least]
+            if len(rows) > MAX_RIVALS * len(names) and self.expansion.norms.dtype == np.float32:
                 self.expansion = Expansion(self.centers)
         return alive[best], ceiling
 

@@ -17,14 +17,11 @@ from clustering_lib.primitives.expansion import (
     squared_norms,
     take_rows,
 )
-from clustering_lib.primitives.parallel import map_blocks, sum_blocks
+from clustering_lib.primitives.parallel import SPARSE_VALUES, map_blocks, map_sparse, sum_blocks
 from clustering_lib.validation import FloatArray, IntArray, Matrix
 
 DENSE_WORK = 2**20
 """Below this many operations, a dense K x n table of members is quicker than a sparse one."""
-
-SPARSE_BLOCK = 4
-"""Blocks of sparse rows are this many times as large as dense ones, being costly to cut out."""
 
 SHORT_ROWS = 16
 """Up to this many columns, picking rows out costs more than the arithmetic that it saves."""
@@ -34,6 +31,9 @@ MAX_POOLED_RATIO = 100
 
 NEGLIGIBLE = 1e-40
 """A row of smaller weight than this does not change a digit of a scatter matrix."""
+
+MAX_MOVED = 0.25
+"""If more than this share of the rows change cluster, adding up all of them afresh is quicker."""
 
 MAX_SHRINKAGE = 1e4
 """A sum that a subtraction has shrunk by this factor has lost four digits, and is made afresh."""
@@ -45,22 +45,27 @@ def cluster_sums(
     """Weighted sum of the rows of each cluster, shape (K, d)."""
     n, d = X.shape
     weights = np.ones(n) if weights is None else weights
-    if issparse(X):
-        return (weights @ _side_by_side(X, labels, n_clusters)).reshape(n_clusters, d)
+    if issparse(X):  # Each block fills a whole K x d table, so it must be larger than that.
+        sums, *others = map_sparse(
+            lambda rows, x: _side_by_side(x, labels[rows], n_clusters) @ weights[rows],
+            X,
+            max(SPARSE_VALUES, 4 * n_clusters * d),
+        )
+        return sum(others, sums).reshape(n_clusters, d)
     if n_clusters * n * (d + 8) >= DENSE_WORK:
         return csc_array((weights, labels, np.arange(n + 1)), shape=(n_clusters, n)) @ X
     members = np.zeros((n_clusters, n))
-    members.put(labels * np.intp(n) + np.arange(n), weights)
+    members.ravel()[labels * np.intp(n) + np.arange(n)] = weights
     return members @ X
 
 
-def _side_by_side(X: Any, labels: IntArray, n_clusters: int) -> csr_array:
-    """The sparse rows in K x d columns, a row of cluster k in the k-th run of d columns."""
+def _side_by_side(X: Any, labels: IntArray, n_clusters: int) -> csc_array:
+    """The sparse rows as columns of length K x d, one of cluster k in the k-th run of d places."""
     n, d = X.shape
     index = np.promote_types(X.indices.dtype, np.min_scalar_type(-n_clusters * d))
     columns = np.repeat(labels.astype(index) * d, np.diff(X.indptr))
     columns += X.indices
-    return csr_array((X.data, columns, X.indptr), (n, n_clusters * d))
+    return csc_array((X.data, columns, X.indptr), (n_clusters * d, n))
 
 
 def squared_errors(X: Matrix, centers: FloatArray, labels: IntArray) -> FloatArray:
@@ -80,12 +85,10 @@ def _sparse_errors(X: Any, centers: FloatArray, labels: IntArray) -> FloatArray:
     """``|x|^2 - 2 x.c + |c|^2``, measured again from differences where that sum cancels."""
     norms, flat = squared_norms(centers)[labels], centers.ravel()
 
-    def measure(rows: slice) -> FloatArray:
-        x = take_rows(X, rows)
-        return squared_norms(x) - 2 * (_side_by_side(x, labels[rows], len(centers)) @ flat)
+    def measure(rows: slice, x: csr_array) -> FloatArray:
+        return squared_norms(x) - 2 * (flat @ _side_by_side(x, labels[rows], len(centers)))
 
-    row_size = X.size // len(labels) // SPARSE_BLOCK
-    errors = norms + np.concatenate(map_blocks(measure, len(labels), row_size))
+    errors = norms + np.concatenate(map_sparse(measure, X))
     (lost,) = (errors < CANCELLED * norms).nonzero()
     errors[lost] = paired_squared_distances(X, lost, centers, labels[lost])
     return errors
@@ -118,17 +121,16 @@ class RunningMeans:
     def __init__(self, X: Matrix, weights: FloatArray, n_clusters: int) -> None:
         self.X, self.weights, self.n_clusters = X, weights, n_clusters
         self.origin = middle(X)
-        # On a small input, one product over all the rows takes less time than finding the moved.
+        # On a small input, adding up all the rows takes less time than finding the moved.
         small = n_clusters * (X.size + 8 * len(weights)) < DENSE_WORK and not issparse(X)
         self.centred = X - self.origin if small else None
         self.labels: IntArray | None = None
-        self.masses: Any = None
 
     def __call__(self, labels: IntArray) -> tuple[FloatArray, FloatArray]:
         before, self.labels = self.labels, labels
         if self.centred is not None:
             self.sums = cluster_sums(self.centred, labels, self.n_clusters, self.weights)
-            self.masses = np.bincount(labels, self.weights, self.n_clusters)
+            self.masses: Any = np.bincount(labels, self.weights, self.n_clusters)
         elif before is None or not self._correct(before, labels):
             self.sums, self.masses = self._add_up(self.X, self.weights, labels)
             self.peaks = self._sizes()
@@ -136,30 +138,28 @@ class RunningMeans:
         return np.add(means, self.origin, out=means), self.masses
 
     def _correct(self, before: IntArray, labels: IntArray) -> bool:
-        """Move the rows that changed cluster, and return whether the sums are still accurate."""
+        """Move the rows that changed cluster, and return whether the sums are now up to date."""
         (moved,) = (labels != before).nonzero()
-        x, weights = take_rows(self.X, moved), self.weights[moved]
-        sums, masses = self._add_up(x, weights, labels[moved], before[moved])
-        self.sums, self.masses = self.sums + sums, self.masses + masses
+        if len(moved) > MAX_MOVED * len(labels):
+            return False
+        # Each of them is added to its new cluster, and with a negative weight to its old one.
+        x, w = take_rows(self.X, np.append(moved, moved)), self.weights[moved]
+        sums, masses = self._add_up(x, np.append(w, -w), np.append(labels[moved], before[moved]))
+        self.sums, self.masses = np.add(self.sums, sums, out=sums), self.masses + masses
         sizes = self._sizes()
         self.peaks = np.maximum(self.peaks, sizes)
         return bool((sizes * MAX_SHRINKAGE >= self.peaks).all())
 
-    def _add_up(
-        self, X: Matrix, weights: FloatArray, labels: IntArray, left: IntArray | None = None
-    ) -> tuple[FloatArray, FloatArray]:
-        """The sums and weights that rows bring to ``labels``, less what they take from ``left``."""
-        K = self.n_clusters
+    def _add_up(self, X: Matrix, weights: FloatArray, labels: IntArray) -> tuple[Any, Any]:
+        """The sums and the weights that these rows bring to each cluster."""
 
         def add(rows: slice) -> FloatArray:
             x = X if issparse(X) else X[rows] - self.origin
-            sums = cluster_sums(x, labels[rows], K, weights[rows])
-            return sums if left is None else sums - cluster_sums(x, left[rows], K, weights[rows])
+            return cluster_sums(x, labels[rows], self.n_clusters, weights[rows])
 
-        # A sparse matrix is one block, since each block would fill a whole K x d table.
+        # cluster_sums cuts a sparse matrix into blocks itself.
         sums = sum_blocks(add, len(labels), 0 if issparse(X) else X.shape[1])
-        masses: Any = np.bincount(labels, weights, K)
-        return sums, masses if left is None else masses - np.bincount(left, weights, K)
+        return sums, np.bincount(labels, weights, self.n_clusters)
 
     def _sizes(self) -> Any:
         return np.array([np.abs(self.sums).max(axis=1), self.masses])

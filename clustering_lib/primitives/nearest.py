@@ -12,17 +12,23 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg.blas import daxpy
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import issparse
 from scipy.spatial.distance import cdist
 
-from clustering_lib.primitives.expansion import Expansion, squared_norms, take_rows
+from clustering_lib.primitives.expansion import Expansion, dense_rows, squared_norms, take_rows
 from clustering_lib.primitives.moments import cluster_sums, total_variance
-from clustering_lib.primitives.parallel import blocks, even_blocks, thread_map, thread_stream
+from clustering_lib.primitives.parallel import (
+    blocks,
+    even_blocks,
+    serial_blas,
+    thread_map,
+    thread_stream,
+)
 from clustering_lib.validation import FloatArray, IntArray, Matrix
 
 R = TypeVar("R")
 
-DIRECT_WORK, LIFTED_DIRECT_WORK = 200_000, 60_000
+DIRECT_WORK, LIFTED_DIRECT_WORK = 350_000, 120_000
 """Below this many operations, measuring each distance is quicker than setting up a product. The
 second figure holds for rows that are lifted already."""
 
@@ -35,6 +41,9 @@ point takes beside its column of the table."""
 
 DRAW_GROUP = 512
 """Rows in a group of ``draw_rows``, whose running sum takes about as long as one NumPy call."""
+
+MOST_DUE = 0.8
+"""If more than this share of the points must be measured, picking them out saves no time."""
 
 SPARSE_TIE = 1 + 1e-12
 """Squares in this ratio are tied for sparse rows, which are not measured from their differences."""
@@ -64,13 +73,12 @@ def _nearest(X: Matrix, centers: FloatArray, singles: tuple[bool, ...]) -> IntAr
         return _nearest_sparse(X, centers)[0]
     if not singles or _work(X, len(centers)) < DIRECT_WORK:
         return cdist(X, centers, "sqeuclidean").argmin(axis=1)
-    labels = np.empty(len(X), np.intp)
 
-    def fill(rows: slice) -> None:
-        labels[rows] = _ranked(Expansion(X[rows], singles[0]), centers, singles[1:])
+    def rank(rows: slice) -> NDArray[Any]:
+        return _ranked(Expansion(X[rows], singles[0]), centers, slice(None), singles[1:])[0]
 
-    thread_map(fill, _table_blocks(len(X), max(centers.shape)))
-    return labels
+    parts = _table_blocks(len(X), max(centers.shape))
+    return np.concatenate(thread_map(rank, parts), dtype=np.intp)
 
 
 def _nearest_sparse(X: Any, centers: FloatArray) -> tuple[IntArray, FloatArray]:
@@ -82,35 +90,35 @@ def _nearest_sparse(X: Any, centers: FloatArray) -> tuple[IntArray, FloatArray]:
     return labels, squares
 
 
-def nearest_totals(X: Matrix, centers: FloatArray, weights: FloatArray) -> FloatArray:
-    """For each centre, weighted sums over the rows nearest to it, shape (K, d + 2).
-
-    They are the sums of ``x - centre`` (d columns), of 1, and of ``|x - centre|^2``.
-    """
-    K, d = centers.shape
-    if not issparse(X):
-        labels = nearest_center(X, centers)
-        offsets = centers.take(labels, axis=0)
-        np.subtract(X, offsets, out=offsets)
-        ends = (np.bincount(labels, w, K) for w in (weights, weights * squared_norms(offsets)))
-        return np.column_stack([cluster_sums(offsets, labels, K, weights), *ends])
-    # Passes over K x d values take most of the time here, so the table is filled in place.
+@serial_blas()
+def absorb_sparse(
+    X: Any, weights: FloatArray, centers: FloatArray, counts: FloatArray
+) -> tuple[FloatArray, FloatArray, float]:
+    """``sums.absorb`` for sparse rows, whose offsets from their centres would be dense."""
     labels, squares = _nearest_sparse(X, centers)
-    widened = csr_array((X.data, X.indices, X.indptr), (len(labels), d + 2))
-    totals = cluster_sums(widened, labels, K, weights)
-    totals[:, d:].T[:] = [np.bincount(labels, w, K) for w in (weights, weights * squares)]
-    for center, total in zip(centers, totals, strict=True):
-        daxpy(center, total, d, -total[d])  # total[:d] -= total[d] * center
-    return totals
+    after = counts + np.bincount(labels, weights, len(centers))
+    divisors = np.where(after > 0, after, 1.0)
+    means = cluster_sums(X, labels, len(centers), weights / divisors[labels])
+    shares = np.where(after > 0, counts, 1.0) / divisors
+    for center, mean, share in zip(centers, means, shares, strict=True):
+        daxpy(center, mean, a=share)  # mean += share * center, in one pass over the long rows.
+    return means, after, float(weights @ squares)
 
 
-def _ranked(points: Expansion, centers: FloatArray, singles: tuple[bool, ...]) -> NDArray[Any]:
-    """Labels from one product. Its close calls go on to ``_nearest`` with ``singles``."""
-    table = points.squares(points.lines(centers, lower=True))
-    labels, close = _winners(table, points.upper(table.min(axis=0), points.norms))
+def _ranked(
+    points: Expansion, centers: FloatArray, rows: slice | IntArray, singles: tuple[bool, ...]
+) -> tuple[Any, Any, Any]:
+    """The labels of ``rows`` from one product, its table, and an upper bound on each least square.
+
+    The close calls go on to ``_nearest`` with ``singles``.
+    """
+    table = points.squares(centers, rows, lower=True)
+    least = points.upper(table.min(axis=0), points.norms[rows])
+    labels, close = _winners(table, least)
     if len(close):
-        labels[close] = _nearest(points.X[close], centers, singles)
-    return labels
+        close_rows = rows[close] if isinstance(rows, np.ndarray) else close + (rows.start or 0)
+        labels[close] = _nearest(take_rows(points.X, close_rows), centers, singles)
+    return labels, table, least
 
 
 def _winners(table: NDArray[Any], ceiling: NDArray[Any]) -> tuple[NDArray[Any], IntArray]:
@@ -128,8 +136,8 @@ def first_least(table: FloatArray, tie: float = 1.0) -> IntArray:
 
 
 def _work(X: Matrix, n_clusters: int) -> int:
-    """Operations in measuring every distance: d for each pair, and about 8 more."""
-    return n_clusters * (X.size + 8 * X.shape[0])
+    """Operations in measuring every distance: d + 2 for each pair, and about 64 for each point."""
+    return n_clusters * (X.size + 2 * X.shape[0]) + 64 * X.shape[0]
 
 
 def _table_blocks(n_points: int, row_size: int) -> list[slice]:
@@ -166,7 +174,6 @@ class Points:
     def __init__(self, X: Matrix, weights: FloatArray, n_clusters: int) -> None:
         self.X, self.weights, self.n_clusters = X, weights, n_clusters
         self.work = _work(X, n_clusters)
-        self.large = self.work >= BOUNDS_WORK or issparse(X)
 
     @cached_property
     def measuring(self) -> Expansion:
@@ -175,23 +182,27 @@ class Points:
 
     @cached_property
     def ranking(self) -> Expansion:
-        """The rows lifted to rank centres: in float32, if that repays lifting them again."""
-        return Expansion(self.X, single=True) if self.large else self.measuring
+        """The rows lifted to rank centres: in float32, unless they are sparse."""
+        return self.measuring if issparse(self.X) else Expansion(self.X, single=True)
 
     @cached_property
     def variance(self) -> float:
         """Mean weighted variance of the columns."""
         return total_variance(self.X, self.weights) / self.X.shape[1]
 
+    def squares_from(self, rows: IntArray, caps: FloatArray) -> FloatArray:
+        """The table of ``min(|X[rows[c]] - X[i]|^2, caps[i])``, shape (len(rows), n)."""
+        return self.measuring.table(dense_rows(self.X, rows), caps)
+
     def nearest_center_search(self) -> Callable[[FloatArray], IntArray]:
         """A function that gives ``nearest_center(X, centers)`` again and again as centres move.
 
         Its labels may have any integer type.
         """
-        if self.large:
+        if self.work >= BOUNDS_WORK or issparse(self.X):
             return HamerlyBounds(self)
         if self.work >= LIFTED_DIRECT_WORK:
-            return partial(_ranked, self.ranking, singles=())
+            return lambda centers: _ranked(self.measuring, centers, slice(None), singles=())[0]
         return partial(nearest_center, self.X)
 
     def map_runs(self, run: Callable[[Any], R], starts: Iterable[Any]) -> Iterator[R]:
@@ -228,18 +239,18 @@ class HamerlyBounds:
             self.lost = (self.lost + moves + moves.max()) * (1 + 1e-15)  # Rounded upwards.
         self.centers, self.labels, n = centers, self.labels.copy(), len(self.labels)
         due = np.flatnonzero(self.expiry <= self.lost.take(self.labels))
-        measure = partial(self.measure, centers, self.expansion.lines(centers, lower=True))
-        row_size = max(len(centers), self.X.size // n)
-        thread_map(measure, [due[part] for part in _table_blocks(len(due), row_size)])
+        measure = partial(self.measure, centers)
+        row_size = len(centers) if issparse(self.X) else max(centers.shape)
+        if len(due) > MOST_DUE * n:
+            thread_map(measure, _table_blocks(n, row_size))
+        else:
+            thread_map(measure, [due[part] for part in _table_blocks(len(due), row_size)])
         return self.labels
 
-    def measure(self, centers: FloatArray, lines: NDArray[Any], rows: IntArray) -> None:
+    def measure(self, centers: FloatArray, rows: slice | IntArray) -> None:
         """Find the labels of ``rows``, and a lower bound on the margin of each."""
-        table = self.expansion.squares(lines, rows)
-        first = self.expansion.upper(table.min(axis=0), self.expansion.norms[rows])
-        labels, close = _winners(table, first)
-        table.put(labels * np.intp(len(labels)) + np.arange(len(labels)), np.inf)
+        labels, table, first = _ranked(self.expansion, centers, rows, singles=(False,))
+        table.ravel()[labels * np.intp(len(labels)) + np.arange(len(labels))] = np.inf
+        # The margin of a close call is not positive, so that point is measured again next time.
         margins = np.sqrt(np.maximum(table.min(axis=0), 0)) - np.sqrt(first)
-        if len(close):  # Their margins are not positive, so they are measured again next time.
-            labels[close] = _nearest(take_rows(self.X, rows[close]), centers, singles=(False,))
         self.labels[rows], self.expiry[rows] = labels, self.lost.take(labels) + margins

@@ -13,9 +13,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from clustering_lib.primitives.distances import RowDistances
-from clustering_lib.primitives.expansion import Expansion, paired_squared_distances
+from clustering_lib.primitives.expansion import Expansion, paired_squared_distances, squared_norms
 from clustering_lib.primitives.nearest import nearest_center
-from clustering_lib.primitives.parallel import blocks, serial_blas, thread_map
+from clustering_lib.primitives.parallel import blocks, thread_map
 from clustering_lib.validation import FloatArray, IntArray
 
 MAX_TREE_DIMENSIONS = 7
@@ -110,8 +110,7 @@ class NeighborIndex(RowDistances):
             distances[rows] = lengths[:, kept]
             indices[rows] = found[:, kept] if among is None else among[found[:, kept]]
 
-        with serial_blas():
-            thread_map(fill, parts)
+        thread_map(fill, parts)
         if Y is None and ranks is None:
             _put_self_first(indices)
         return self.rule.from_plain(distances), indices
@@ -131,14 +130,14 @@ class NeighborIndex(RowDistances):
 
     def _search_all(self, among: IntArray | None, queries: FloatArray, k: int) -> Neighbors:
         rows = slice(None) if among is None else among
-        table = queries[:, rows] if self.precomputed else self.rule.raw(queries, self.points[rows])
+        between = self.rule.plain_between
+        table = queries[:, rows] if self.precomputed else between(queries, self.points[rows])
         indices = np.argpartition(table, k - 1, axis=1)[:, :k]
         return _smallest(np.take_along_axis(table, indices, axis=1), indices, k)
 
     def _filter_and_refine(self, among: IntArray | None, queries: FloatArray, k: int) -> Neighbors:
         expansion = self._expansion
-        lines = expansion.lines(queries, lower=True)
-        lower = expansion.squares(lines, slice(None) if among is None else among)
+        lower = expansion.squares(queries, slice(None) if among is None else among, lower=True)
         m, n = lower.shape
         # Filter. Column j belongs to group j % width. The k-th smallest of the groups' minima is
         # at least the k-th smallest bound, and only a group whose minimum passes is read again.
@@ -146,7 +145,8 @@ class NeighborIndex(RowDistances):
         width, extra = divmod(n, depth)
         minima = lower[:, : n - extra].reshape(m, depth, width).min(axis=1)
         np.minimum(minima[:, :extra], lower[:, n - extra :], out=minima[:, :extra])
-        cutoff = expansion.upper(np.partition(minima, k - 1, axis=1)[:, k - 1], lines[:, -2])
+        kth = np.partition(minima, k - 1, axis=1)[:, k - 1]
+        cutoff = expansion.upper(kth, squared_norms(queries - expansion.origin).astype(kth.dtype))
         rows, groups = np.divmod(np.flatnonzero(minima <= cutoff[:, None]), width)
         members = groups[:, None] + np.arange(0, n, width)
         cells = rows[:, None] * n + members

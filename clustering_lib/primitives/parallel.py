@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from joblib import cpu_count
-from scipy.sparse import issparse
+from scipy.sparse import csr_array
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
@@ -36,11 +36,16 @@ MIN_PRODUCT_ROWS = 256
 MAX_SERIAL_SIDE = 500
 """On square matrices up to this size, waking BLAS's threads costs more than they save."""
 
-SPARSE_COLUMNS = 24
-"""Dense columns in one sparse product. With more, the rows that it looks up leave the cache."""
+SPARSE_VALUES = 2**18
+"""Entries in a thread's block of a sparse matrix, which is costlier to set up than a dense one."""
 
 STREAM_ITEMS = 32
 """Items that ``thread_stream`` works on together: enough to keep the threads evenly busy."""
+
+# glibc hands freed memory back to the system, and each new temporary array then waits for its
+# pages again. Once an array has been freed, it keeps those up to that size, 32 MiB at most
+# (see M_MMAP_THRESHOLD in mallopt(3)). This one is never touched, so it takes no memory.
+np.empty(31 * 2**20, np.uint8)
 
 _this_thread = threading.local()
 _blas_lock = threading.Lock()
@@ -120,10 +125,12 @@ def blas_for(side: int) -> AbstractContextManager[None]:
     return serial_blas() if side <= MAX_SERIAL_SIDE else nullcontext()
 
 
+@serial_blas()
 def thread_map(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """Return ``[function(item) for item in items]``, computed on threads.
 
-    A single item, or a call from inside another ``thread_map``, runs on the calling thread.
+    A single item, or a call from inside another ``thread_map``, runs on the calling thread. BLAS is
+    held to one thread in any case: once woken, its threads spin for 0.1 s on the cores we need.
     """
     threads = n_threads() if len(items) > 1 else 1
     if threads == 1:
@@ -141,13 +148,12 @@ def thread_map(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
             for _ in pending:  # After an error or Ctrl-C, leave nothing for the other threads.
                 pass
 
-    with serial_blas():
-        others = [_pool(threads - 1).submit(work) for _ in range(min(threads, len(items)) - 1)]
-        try:
-            work()
-        finally:
-            started = [other for other in others if not other.cancel()]
-            wait(started)
+    others = [_pool(threads - 1).submit(work) for _ in range(min(threads, len(items)) - 1)]
+    try:
+        work()
+    finally:
+        started = [other for other in others if not other.cancel()]
+        wait(started)
     for other in started:
         other.result()
     return results
@@ -157,9 +163,7 @@ def thread_stream(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]
     """``map(function, items)`` on threads, with only a few items and results alive at once."""
     pending = iter(items)
     while batch := list(islice(pending, STREAM_ITEMS)):
-        with serial_blas():
-            results = thread_map(function, batch)
-        yield from results
+        yield from thread_map(function, batch)
 
 
 def map_blocks(function: Callable[[slice], R], n_rows: int, row_size: int) -> list[R]:
@@ -170,13 +174,16 @@ def map_blocks(function: Callable[[slice], R], n_rows: int, row_size: int) -> li
     return thread_map(function, even_blocks(n_rows, row_size, THREAD_VALUES))
 
 
-def fill_rows(function: Callable[[slice], Any], n_rows: int, row_size: int) -> Any:
+@serial_blas()
+def fill_rows(
+    function: Callable[[slice], Any], n_rows: int, row_size: int, order: Any = "C"
+) -> Any:
     """The results of ``map_blocks``, one under the other. Each is copied while it is in cache."""
-    first, *others = blocks(n_rows, row_size, THREAD_VALUES) or [slice(0, 0)]
-    start = function(first)
-    result = np.empty((n_rows, *start.shape[1:]), start.dtype)
-    result[first] = start
-    thread_map(lambda rows: np.copyto(result[rows], function(rows)), others)
+    if n_rows * row_size <= THREAD_VALUES:
+        return function(slice(0, n_rows))
+    sample = function(slice(0, 1))
+    result = np.empty((n_rows, *sample.shape[1:]), sample.dtype, order)
+    map_blocks(lambda rows: np.copyto(result[rows], function(rows)), n_rows, row_size)
     return result
 
 
@@ -187,14 +194,18 @@ def sum_blocks(function: Callable[[slice], Any], n_rows: int, row_size: int) -> 
     return reduce(operator.add, thread_stream(function, tall_blocks(n_rows, row_size)))
 
 
-def multiply(X: Any, Y: Any) -> Any:
-    """``X @ Y``. SciPy's sparse product has no threads, so ours each take some columns of ``Y``."""
-    if not issparse(X):
-        return X @ Y
-    result = np.empty((X.shape[0], Y.shape[1]))
-    parts = even_blocks(Y.shape[1], 1, SPARSE_COLUMNS)
-    thread_map(lambda columns: np.copyto(result[:, columns], X @ Y[:, columns]), parts)
-    return result
+def map_sparse(function: Callable[[slice, Any], R], X: Any, size: int = SPARSE_VALUES) -> list[R]:
+    """The results of ``function(rows, X[rows])`` on blocks of about ``size`` entries of a CSR X."""
+
+    def on_block(rows: slice) -> R:
+        ends = X.indptr[rows.start : rows.stop + 1]
+        block, stored = csr_array((len(ends) - 1, X.shape[1])), slice(ends[0], ends[-1])
+        # Indexing would copy the entries, and so would the constructor.
+        block.data, block.indices, block.indptr = X.data[stored], X.indices[stored], ends - ends[0]
+        return function(rows, block)
+
+    parts = even_blocks(X.shape[0], X.nnz // max(1, X.shape[0]), size)
+    return thread_map(on_block, parts) if parts[1:] else [function(slice(None), X)]
 
 
 def run_steps(steps: Iterable[T], verbose: bool | int, label: str, total: int | None = None) -> T:

@@ -5,13 +5,13 @@ from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
 from clustering_lib.primitives.bridges import BridgeSearch
-from clustering_lib.primitives.distances import DistanceTable
+from clustering_lib.primitives.expansion import Expansion
 from clustering_lib.primitives.neighbors import TABLE_VALUES, NeighborIndex
-from clustering_lib.primitives.parallel import blocks, map_blocks, serial_blas
+from clustering_lib.primitives.parallel import blocks, map_blocks
 from clustering_lib.validation import BoolArray, FloatArray, IntArray
 
 RELATIVE_ROUNDING = 1e-9
-"""A computed distance has about ten correct digits; see ``DistanceTable``."""
+"""A computed distance has about ten correct digits; see ``Expansion.tile``."""
 
 MAX_ROUNDING = 1e-3
 """A row whose rounding error is over this share of a threshold, such as a marker of 1e20, is too
@@ -157,8 +157,8 @@ class Windows:
 
     def __init__(self, points: FloatArray, radius: float) -> None:
         self.axis, self.radius = points.var(axis=0).argmax(), radius
-        self.points = points[points[:, self.axis].argsort()]
-        self.terms = np.column_stack([self.points, np.ones(len(points))])
+        self.points = Expansion(points[points[:, self.axis].argsort()])
+        self.terms = np.column_stack([self.points.X, np.ones(len(points))])
 
     def sums(self, centers: FloatArray) -> tuple[FloatArray, FloatArray]:
         """The sum of the points in each window, shape (m, d), and their number, shape (m, 1)."""
@@ -166,18 +166,16 @@ class Windows:
         ordered = centers[order]
         is_new = np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1))
         distinct = ordered[is_new]  # Equal centres share one window.
-        distances = DistanceTable(distinct, self.points, "euclidean")
-        along, sums = self.points[:, self.axis], np.zeros((len(distinct), self.terms.shape[1]))
+        along, sums = self.terms[:, self.axis], np.zeros((len(distinct), self.terms.shape[1]))
 
         def fill(group: slice) -> None:
             low = along.searchsorted(distinct[group.start, self.axis] - self.radius)
             high = along.searchsorted(distinct[group.stop - 1, self.axis] + self.radius, "right")
             for part in blocks(high - low, group.stop - group.start):
                 slab = slice(low + part.start, low + part.stop)
-                tile = distances.tile(group, slab)
-                sums[group] += np.less_equal(tile, self.radius, out=tile) @ self.terms[slab]
+                tile = self.points.tile(distinct[group], slab)
+                sums[group] += np.less_equal(tile, self.radius**2, out=tile) @ self.terms[slab]
 
-        with serial_blas():
-            map_blocks(fill, len(distinct), min(len(along), SLAB_POINTS))
+        map_blocks(fill, len(distinct), min(len(along), SLAB_POINTS))
         sums = sums[(is_new.cumsum() - 1)[order.argsort()]]
         return sums[:, :-1], sums[:, -1:]

@@ -5,9 +5,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lu, qr, svd
+from scipy.sparse import issparse
 
+from clustering_lib.primitives.expansion import product
 from clustering_lib.primitives.moments import total_variance
-from clustering_lib.primitives.parallel import multiply
+from clustering_lib.primitives.parallel import serial_blas
 from clustering_lib.reduce.base import Reducer, check_codes, check_components
 from clustering_lib.reduce.eigen import fix_signs
 from clustering_lib.validation import FloatArray, Matrix, Seed, check_data, check_int, check_rng
@@ -79,8 +81,8 @@ class TruncatedSVD(Reducer):
         basis = leading_span(data, width, n_iter, rng)
 
         # Within that span the SVD is small: the coordinates have the singular values of their R.
-        codes = multiply(data, basis)
-        _, values, turn = svd(np.linalg.qr(codes, mode="r"))
+        codes = product(basis.T, data).T
+        _, values, turn = svd(qr(codes, mode="r")[0][:width])
         self.n_components_, self.singular_values_ = count, values[:count]
         self.components_ = fix_signs(turn[:count] @ basis.T)
         codes = codes @ (self.components_ @ basis).T
@@ -90,7 +92,7 @@ class TruncatedSVD(Reducer):
 
     def transform(self, X: ArrayLike) -> FloatArray:
         """Coordinates of ``X`` along the directions, shape (n, r)."""
-        return multiply(check_data(X, self, reset=False, sparse=True), self.components_.T)
+        return product(self.components_, check_data(X, self, reset=False, sparse=True)).T
 
     def inverse_transform(self, X: ArrayLike) -> FloatArray:
         """The dense rows, shape (n, d), that have coordinates ``X``."""
@@ -104,13 +106,14 @@ class TruncatedSVD(Reducer):
 
 def leading_span(X: Matrix, width: int, n_iter: int, rng: np.random.Generator) -> FloatArray:
     """Orthonormal columns, shape (d, width), that nearly span the first right singular vectors."""
-    columns = multiply(X.T, rng.standard_normal((X.shape[0], width)))
+    Xt = X.T.tocsr() if issparse(X) else X.T
+    lines = product(rng.standard_normal((X.shape[0], width)).T, Xt)
     for _ in range(n_iter):
-        columns = multiply(X, _apart(columns))
-        columns = multiply(X.T, _apart(columns))
-    return qr(columns, mode="economic", check_finite=False)[0]
+        lines = product(_apart(product(_apart(lines), X)), Xt)
+    return qr(lines.T, mode="economic", check_finite=False)[0]
 
 
-def _apart(columns: FloatArray) -> FloatArray:
-    """Other columns with the same span, so that they do not all turn into the first vector."""
-    return lu(columns, permute_l=True, overwrite_a=True, check_finite=False)[0]
+@serial_blas()
+def _apart(lines: FloatArray) -> FloatArray:
+    """Other rows with the same span, so that they do not all turn into the first vector."""
+    return lu(lines.T, permute_l=True, overwrite_a=True, check_finite=False)[0].T

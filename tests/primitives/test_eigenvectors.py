@@ -12,10 +12,9 @@ def solve(W, count):
     return eigenvectors.smallest_eigenpairs(W, 1 / root, null, count, start)
 
 
-@pytest.mark.parametrize(("dense", "filtered_from"), [(False, 0), (False, 10**6), (True, 0)])
+@pytest.mark.parametrize("dense", [False, True])
 @pytest.mark.parametrize(("n", "d"), [(60, 2), (500, 2), (500, 20)])
-def test_eigenpairs_equal_a_full_decomposition(n, d, dense, filtered_from, monkeypatch):
-    monkeypatch.setattr(eigenvectors, "MIN_FILTERED", filtered_from)
+def test_eigenpairs_equal_a_full_decomposition(n, d, dense):
     W = neighbor_graph(np.random.default_rng(n).normal(size=(n, d)), 10)
     L = np.eye(n) - W.toarray() / np.sqrt(np.outer(W.sum(axis=1), W.sum(axis=1)))
     values, vectors = solve(W.toarray() if dense else W, 4)

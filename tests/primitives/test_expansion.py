@@ -3,24 +3,26 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
-from clustering_lib.primitives.expansion import Expansion
+from clustering_lib.primitives.expansion import Expansion, dense_rows, product, squared_norms
 
 
-@pytest.mark.parametrize("single", [False, True])
+@pytest.mark.parametrize("form", ["float64", "float32", "sparse"])
 @pytest.mark.parametrize("d", [1, 3, 200])
 @pytest.mark.parametrize(
     ("scale", "shift"), [(1e-30, 0), (1e-9, 0), (1, 1e9), (1e17, 0), (1e99, 0)]
 )
 @pytest.mark.parametrize("far", [1, 1e4, 1e25])
-def test_the_true_square_lies_between_the_bounds(single, d, scale, shift, far):
+def test_the_true_square_lies_between_the_bounds(form, d, scale, shift, far):
     rng = np.random.default_rng(d)
     X = scale * rng.normal(size=(200, d)) + shift
     Y = np.vstack([X[:20], X[:20] * (1 + 1e-7), X[:20] * far])
-    points, truth = Expansion(X, single), cdist(Y, X, "sqeuclidean")
-    lower = points.squares(points.lines(Y, lower=True))
+    points = Expansion(csr_array(X) if form == "sparse" else X, single=form == "float32")
+    truth = cdist(Y, X, "sqeuclidean")
+    lower = points.squares(Y, lower=True)
     assert (lower <= truth).all()
     assert (truth <= points.upper(lower, points.norms)).all()
-    assert np.median(np.abs(lower[:20] - truth[:20]) / truth[:20].mean()) < 1e-3
+    if form != "sparse" or not shift:  # Sparse rows are not moved to an origin amid them.
+        assert np.median(np.abs(lower[:20] - truth[:20]) / truth[:20].mean()) < 1e-3
 
 
 @pytest.mark.parametrize("d", [2, 40])
@@ -37,5 +39,17 @@ def test_a_table_has_ten_digits_and_exact_zeros(d, form, shift):
 def test_chosen_rows_give_their_columns_of_the_table(d):
     X, rows = np.random.default_rng(0).normal(size=(50, d)), np.array([7, 3, 3, 40])
     points = Expansion(X)
-    table = points.squares(points.lines(X[10:15]), rows)
+    table = points.squares(X[10:15], rows)
     np.testing.assert_allclose(table, cdist(X[10:15], X[rows], "sqeuclidean"))
+
+
+@pytest.mark.parametrize("n", [1, 50, 90_000])
+@pytest.mark.parametrize("k", [2, 9, 40])
+def test_sparse_rows_give_the_products_and_norms_of_dense_ones(n, k):
+    rng = np.random.default_rng(n)
+    X, lines = rng.integers(3, size=(n, 20)) + 0.0, rng.integers(9, size=(k, 20)) + 0.0
+    X[::7] = X[-1] = 0
+    rows = rng.integers(n, size=9)
+    assert (product(lines, csr_array(X)) == lines @ X.T).all()
+    assert (squared_norms(csr_array(X)) == (X**2).sum(axis=1)).all()
+    assert (dense_rows(csr_array(X), rows) == X[rows]).all()

@@ -9,14 +9,11 @@ from clustering_lib.primitives.nearest import (
     draw_rows,
     first_least,
     nearest_center,
-    nearest_totals,
 )
 
 
 def bounds_for(X, centers):
-    points = Points(X, np.ones(X.shape[0]), len(centers))
-    points.large = True
-    return HamerlyBounds(points)
+    return HamerlyBounds(Points(X, np.ones(X.shape[0]), len(centers)))
 
 
 @pytest.fixture(params=["once", "with bounds"])
@@ -123,16 +120,3 @@ def test_drawn_rows_are_where_the_running_sum_passes_each_number(n):
 def test_first_least_is_argmin(k):
     table = np.random.default_rng(k).integers(-3, 3, size=(k, 500)) / 2
     assert (first_least(table) == table.argmin(axis=0)).all()
-
-
-@pytest.mark.parametrize("form", [np.asarray, csr_array])
-@pytest.mark.parametrize("n", [40, 30_000])
-def test_nearest_totals_equal_a_loop(form, n):
-    rng = np.random.default_rng(0)
-    X, weights = rng.normal(size=(n, 5)), rng.random(n)
-    centers = np.vstack([X[:5], np.full(5, 99.0)])  # The last is nearest to no row.
-    table = cdist(X, centers, "sqeuclidean")
-    labels = table.argmin(axis=1)
-    terms = np.column_stack([X - centers[labels], np.ones(n), table.min(axis=1)])
-    expected = [weights[labels == k] @ terms[labels == k] for k in range(6)]
-    np.testing.assert_allclose(nearest_totals(form(X), centers, weights), expected, atol=1e-9)

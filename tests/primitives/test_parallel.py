@@ -55,5 +55,6 @@ def test_work_in_blocks_equals_work_on_the_whole(n, monkeypatch):
     X = np.random.default_rng(0).integers(9, size=(n, 7))
     assert (parallel.fill_rows(lambda rows: 2 * X[rows], n, 7) == 2 * X).all()
     assert (parallel.sum_blocks(lambda rows: X[rows].sum(axis=0), n, 7) == X.sum(axis=0)).all()
-    assert (parallel.multiply(csr_array(X), X[:60].T) == X @ X[:60].T).all()
+    in_blocks = parallel.map_sparse(lambda rows, x: x.toarray() + X[rows], csr_array(X), 9000)
+    assert (np.vstack(in_blocks) == 2 * X).all()
     assert list(parallel.thread_stream(abs, range(0, -99, -1))) == list(range(99))

@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from clustering_lib.primitives.distances import DistanceTable
 from clustering_lib.primitives.duplicates import distinct_rows
-from clustering_lib.primitives.expansion import squared_norms
+from clustering_lib.primitives.expansion import Expansion, squared_norms
 from clustering_lib.primitives.neighbors import NeighborIndex
 from clustering_lib.primitives.parallel import map_blocks
 from clustering_lib.validation import FloatArray, Seed, check_data, check_int, check_real, check_rng
@@ -35,10 +34,10 @@ def estimate_bandwidth(
         data = data[check_rng(random_state).choice(len(data), n_samples, replace=False)]
     n = len(data)
     rank = max(1, int(n * share)) - 1
-    distances = DistanceTable(data, None, "euclidean")
+    points = Expansion(data)
 
     def kth_distances(rows: slice) -> FloatArray:
-        table = distances.raw_tile(rows)
+        table = points.tile(data[rows])  # Squared distances to every point.
         table.partition(rank, axis=1)
         return np.sqrt(table[:, rank])
 

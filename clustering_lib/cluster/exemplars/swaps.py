@@ -14,6 +14,7 @@ from itertools import cycle, islice
 
 import numpy as np
 
+from clustering_lib.cluster.kmeans.seeding import plusplus
 from clustering_lib.primitives.parallel import blocks
 from clustering_lib.validation import FloatArray, IntArray
 
@@ -94,16 +95,8 @@ def build_medoids(D: FloatArray, k: int) -> IntArray:
 
 def spread_medoids(D: FloatArray, k: int, rng: np.random.Generator) -> IntArray:
     """k-medoids++: draw a few rows in proportion to their distance so far, and keep the best."""
-    medoids = [int(rng.integers(len(D)))]
-    nearest = D[medoids[0]]
-    for draws in rng.random((k - 1, N_TRIALS)):
-        cumulative = np.cumsum(nearest)
-        if cumulative[-1] == 0:  # Every row already coincides with a medoid.
-            spare = np.setdiff1d(np.arange(len(D)), medoids)
-            return np.concatenate([medoids, spare[: k - len(medoids)]])
-        candidates = cumulative.searchsorted((1 - draws) * cumulative[-1])
-        outcomes = np.minimum(D[candidates], nearest)
-        best = outcomes.sum(axis=1).argmin()
-        medoids.append(int(candidates[best]))
-        nearest = outcomes[best]
-    return np.array(medoids)
+    n = len(D)
+    lots = [(rng.integers(n, size=1) + 0.5) / n, *(1 - rng.random((k - 1, N_TRIALS)))]
+    rows = plusplus(lambda drawn, caps: np.minimum(D[drawn], caps), np.ones(n), lots)
+    # Once every row coincides with a medoid, the draws repeat, and the first spare rows fill up.
+    return np.array([*dict.fromkeys([*rows, *range(k)])][:k])

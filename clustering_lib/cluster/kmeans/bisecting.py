@@ -11,7 +11,7 @@ from clustering_lib.cluster.kmeans.centroid_model import CentroidModel
 from clustering_lib.cluster.kmeans.lloyd import best_run
 from clustering_lib.cluster.kmeans.seeding import TIED_CHOICE, choose_starts, seeding_rng
 from clustering_lib.primitives.expansion import take_rows
-from clustering_lib.primitives.moments import cluster_means, squared_errors, total_inertia
+from clustering_lib.primitives.moments import cluster_means, total_inertia
 from clustering_lib.primitives.nearest import Points, nearest_center
 from clustering_lib.primitives.parallel import progress
 from clustering_lib.validation import (
@@ -147,9 +147,8 @@ class BisectingKMeans(CentroidModel):
                 continue
 
             # The first half keeps the parent's number, and the second becomes a new cluster.
-            errors = squared_errors(part.X, split.centers, split.labels) * part.weights
             masses[[parent, new]] = halves
-            inertias[[parent, new]] = np.bincount(split.labels, errors, 2)
+            inertias[[parent, new]] = np.bincount(split.labels, split.errors, 2)
             centers = np.concatenate([centers, split.centers[1:]])
             centers[parent] = split.centers[0]
             labels = labels.copy()

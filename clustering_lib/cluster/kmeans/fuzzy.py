@@ -65,7 +65,7 @@ def fuzzy_c_means(
 
     def weigh(block: slice) -> FloatArray:
         """For each centre, the block's sums of ``u^m x``, of ``u^m``, and of ``u^m |x - c|^2``."""
-        squares = rows.tile(lines, centers, block)
+        squares = rows.tile(centers, block)
         weights = memberships(squares, m)
         weights **= m
         sums = weights @ rows.lifted[block]
@@ -74,7 +74,6 @@ def fuzzy_c_means(
 
     is_settled = False
     for iteration in range(max_iter + 1):
-        lines = rows.lines(centers)
         sums = sum_blocks(weigh, len(rows.X), 2 * K + d // 8)
         yield FuzzyStep(iteration, centers, float(sums[:, -1].sum()), rows, m)
         if is_settled:

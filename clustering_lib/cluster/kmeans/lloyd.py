@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, TypeVar
 
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from clustering_lib.primitives.expansion import as_dense
-from clustering_lib.primitives.moments import RunningMeans, squared_errors, total_inertia
+from clustering_lib.primitives.expansion import dense_rows
+from clustering_lib.primitives.moments import RunningMeans, squared_errors
 from clustering_lib.primitives.nearest import Points, nearest_center
 from clustering_lib.primitives.parallel import run_steps
 from clustering_lib.validation import BoolArray, FloatArray, IntArray
@@ -45,10 +46,15 @@ class LloydStep:
     labels: IntArray
     points: Points = field(repr=False)
 
+    @cached_property
+    def errors(self) -> FloatArray:
+        """Each point's term of the inertia: its weight times its squared distance to its centre."""
+        return self.points.weights * squared_errors(self.points.X, self.centers, self.labels)
+
     @property
     def inertia(self) -> float:
         """The objective J for these centres and labels, computed when asked for."""
-        return total_inertia(self.points.X, self.centers, self.labels, self.points.weights)
+        return float(self.errors.sum())
 
 
 def lloyd(points: Points, centers: FloatArray, max_iter: int, tol: float) -> Iterator[LloydStep]:
@@ -137,7 +143,7 @@ def relocate_empty(
     # a place for one more centre. So a cluster of equal rows gets one of them as its centre.
     member_row = np.zeros(len(centers), np.intp)  # Any one row of each cluster.
     member_row[labels[counted]] = np.flatnonzero(counted)
-    members = as_dense(X[member_row])  # X may be a sparse matrix, but centres are plain arrays.
+    members = dense_rows(X, member_row)  # X may be a sparse matrix, but centres are plain arrays.
     to_member = counted * squared_errors(X, members, labels)
     all_rows_equal = filled & (np.bincount(labels, to_member, len(centers)) == 0)
     centers = np.where(all_rows_equal[:, None], members, centers)
@@ -147,8 +153,8 @@ def relocate_empty(
     to_nearest = counted * squared_errors(X, placed, nearest_center(X, placed))
     for k in np.flatnonzero(~filled):
         if to_nearest.any():
-            farthest = to_nearest.argmax()
-            centers[k] = as_dense(X[[farthest]])[0]
+            farthest = np.array([to_nearest.argmax()])
+            centers[k] = dense_rows(X, farthest)
             to_new_center = squared_errors(X, centers, labels=np.full(len(labels), k))
             to_nearest = np.minimum(to_nearest, to_new_center)
     return centers

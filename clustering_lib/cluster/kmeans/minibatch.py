@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from clustering_lib.cluster.kmeans.centroid_model import CentroidModel
 from clustering_lib.cluster.kmeans.lloyd import best_run, fill_empty
 from clustering_lib.cluster.kmeans.seeding import choose_starts
-from clustering_lib.cluster.sums import assign_and_sum, move_centers
+from clustering_lib.cluster.sums import absorb
 from clustering_lib.primitives.expansion import take_rows
 from clustering_lib.primitives.moments import total_inertia
 from clustering_lib.primitives.nearest import Points, nearest_center
@@ -159,9 +159,9 @@ class MiniBatchKMeans(CentroidModel):
             points = Points(data, weights, check_int("n_clusters", self.n_clusters))
             self.cluster_centers_ = self._start(points, check_rng(self.random_state))
             self.counts_, self.n_steps_ = np.zeros(self.n_clusters), 0
-        totals = assign_and_sum(data, self.cluster_centers_, weights)
-        self.cluster_centers_ = move_centers(self.cluster_centers_, totals, self.counts_)
-        self.counts_ = self.counts_ + totals[:, -2]
+        self.cluster_centers_, self.counts_, _ = absorb(
+            data, weights, self.cluster_centers_, self.counts_
+        )
         self.n_steps_ += 1
         self.labels_ = nearest_center(data, self.cluster_centers_)
         self.inertia_ = total_inertia(data, self.cluster_centers_, self.labels_, weights)
@@ -186,12 +186,11 @@ class MiniBatchKMeans(CentroidModel):
         batches = (order[i : i + size] for order in passes for i in range(0, len(rows), size))
         for number, batch in enumerate(batches, start=1):
             # Assign the batch, then move each centre to the mean of all the rows given to it.
-            totals = assign_and_sum(take_rows(points.X, batch), centers, points.weights[batch])
-            centers, counts = move_centers(centers, totals, counts), counts + totals[:, -2]
+            X, weights = take_rows(points.X, batch), points.weights[batch]
+            centers, counts, inertia = absorb(X, weights, centers, counts)
             yield MiniBatchStep(batch, centers, counts, number)
 
-            mass, inertia = totals[:, -2:].sum(axis=0).tolist()
-            plateau.add(inertia / mass, len(batch))
+            plateau.add(inertia / float(weights.sum()), len(batch))
             if plateau.length >= patience:
                 return
 

@@ -10,8 +10,8 @@ from sklearn.base import BaseEstimator, ClusterMixin, clone
 from sklearn.utils.validation import check_array, validate_data
 
 from clustering_lib.cluster.kmeans.lloyd import first_best
+from clustering_lib.cluster.kmeans.seeding import draw_lots, plusplus
 from clustering_lib.gower import as_frame, as_numbers, has_order
-from clustering_lib.primitives.nearest import draw_rows
 from clustering_lib.primitives.parallel import run_steps
 from clustering_lib.validation import (
     MAX_VALUE,
@@ -71,21 +71,15 @@ class MixedRows:
                 prototypes[:, j] += np.bincount(own, values - before[own, j], K) / sizes.clip(1)
         return prototypes
 
-    def as_prototype(self, row: int, otherwise: FloatArray) -> FloatArray:
-        return np.where(np.isnan(self.columns[:, row]), otherwise, self.columns[:, row])
-
 
 def seed_prototypes(rows: MixedRows, n_clusters: int, rng: np.random.Generator) -> FloatArray:
     """k-means++ under the mixed cost. The whole table's means and modes fill a seed's gaps."""
     d, n = rows.columns.shape
     typical = rows.summarize(np.zeros(n, np.intp), np.zeros((1, d)))[0]
-    seeds: list[FloatArray] = []
-    nearest = np.full(n, np.inf)
-    for number in rng.random((n_clusters, 1)):
-        (row,) = draw_rows(nearest if seeds else np.ones(n), number)
-        seeds.append(rows.as_prototype(row, typical))
-        nearest = np.minimum(nearest, rows.costs(seeds[-1][None])[0])
-    return np.array(seeds)
+    seeds = np.where(np.isnan(rows.columns.T), typical, rows.columns.T)
+    lots = draw_lots(rng, n_clusters, trials=1)
+    chosen = plusplus(lambda i, caps: np.minimum(rows.costs(seeds[i]), caps), np.ones(n), lots)
+    return seeds[chosen]
 
 
 def k_prototypes(rows: MixedRows, prototypes: FloatArray, max_iter: int) -> Iterator[PrototypeStep]:
@@ -101,7 +95,8 @@ def k_prototypes(rows: MixedRows, prototypes: FloatArray, max_iter: int) -> Iter
             if sizes.all() or not least.any():
                 break
             prototypes, empty = prototypes.copy(), sizes.argmin()
-            prototypes[empty] = rows.as_prototype(int(least.argmax()), prototypes[empty])
+            row = rows.columns[:, least.argmax()]
+            prototypes[empty] = np.where(np.isnan(row), prototypes[empty], row)
         previous, labels = labels, nearest
         yield PrototypeStep(iteration, prototypes, labels, float(least.sum()))
         if np.array_equal(labels, previous):

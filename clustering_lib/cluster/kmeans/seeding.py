@@ -1,14 +1,14 @@
 """Starting centres for K-Means: k-means++, random rows, or an array that the caller gives."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from clustering_lib.primitives.expansion import as_dense
+from clustering_lib.primitives.expansion import dense_rows
 from clustering_lib.primitives.nearest import Points, draw_rows
 from clustering_lib.primitives.parallel import serial_blas
 from clustering_lib.validation import (
@@ -78,24 +78,28 @@ def kmeans_plusplus(
     n = data.shape[0]
     points = Points(data, check_weights(sample_weight, n), check_n_clusters(n_clusters, n))
     trials = None if n_local_trials is None else check_int("n_local_trials", n_local_trials)
-    rows = plusplus(points, draw_lots(seeding_rng(random_state), n_clusters, trials))
-    return as_dense(data[rows]), rows
+    lots = draw_lots(seeding_rng(random_state), n_clusters, trials)
+    rows = plusplus(points.squares_from, points.weights, lots)
+    return dense_rows(data, rows), rows
 
 
 @serial_blas()
-def plusplus(points: Points, lots: list[FloatArray]) -> IntArray:
+def plusplus(
+    costs_from: Callable[..., FloatArray], weights: FloatArray, lots: list[FloatArray]
+) -> IntArray:
     """The rows that greedy k-means++ chooses, given the ``lots`` of ``draw_lots``.
 
-    The random numbers are drawn beforehand, so that several starts can be made at the same time.
+    ``costs_from(rows, caps)[c, i]`` is the squared distance from point ``rows[c]`` to point i, or
+    ``caps[i]`` if that is less. K-Medoids and k-prototypes put their own costs in its place. The
+    random numbers are drawn beforehand, so that several starts can be made at the same time.
     """
-    chosen, weights = [], points.weights
+    chosen = []
     chances = weights  # The first centre: every point is as likely as its weight.
     nearest = np.full(len(weights), np.inf)  # D(x)^2, the square to the nearest centre so far.
     for numbers in lots:
         candidates = draw_rows(chances, numbers)
-        # For each candidate, what D(x)^2 and the inertia would be if it became a centre:
-        # options[c, i] = min(|x_i - candidate c|^2, nearest[i]).
-        options = points.measuring.table(as_dense(points.X[candidates]), caps=nearest)
+        # For each candidate, what D(x)^2 and the inertia would be if it became a centre.
+        options = costs_from(candidates, nearest)
         inertias = options @ weights
         best = np.argmax(inertias <= inertias.min() * (1 + TIED_CHOICE))
         chosen.append(candidates[best])
@@ -117,9 +121,9 @@ def choose_starts(points: Points, init: Any, n_init: int, rng: Rng) -> Iterator[
         return iter([check_array_shape("init", init, (K, d))])
     if check_option("init", init, ("k-means++", "random")) == "k-means++":
         lots = [draw_lots(rng, K) for _ in range(n_init)]
-        picks = list(points.map_runs(partial(plusplus, points), lots))
+        picks = list(points.map_runs(partial(plusplus, points.squares_from, points.weights), lots))
     else:
         repeat = bool(np.count_nonzero(points.weights) < K)
         shares = points.weights / points.weights.sum()
         picks = [rng.choice(n, K, replace=repeat, p=shares) for _ in range(n_init)]
-    return (as_dense(points.X[rows]) for rows in picks)
+    return (dense_rows(points.X, rows) for rows in picks)

@@ -98,9 +98,9 @@ def test_every_half_step_obeys_its_definition(kind, n):
 def test_bounds_spare_most_of_the_distances(monkeypatch):
     measured, measure = [], HamerlyBounds.measure
 
-    def counting(self, centers, lines, rows):
+    def counting(self, centers, rows):
         measured.append(len(self.labels[rows]))
-        return measure(self, centers, lines, rows)
+        return measure(self, centers, rows)
 
     monkeypatch.setattr(HamerlyBounds, "measure", counting)
     X = blobs(30_000, 2, 8)
