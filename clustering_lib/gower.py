@@ -53,7 +53,37 @@ def gower_distances(
     return gower.between(rows) if others is None else gower.between(gower.encode(new), rows)
 
 
-class Gower:
+class TableCodes:
+    """Turns tables with the columns of ``frame`` into numbers, with NaN for the gaps.
+
+    A category becomes its rank among the column's values in text order, or -1 if it is new.
+    """
+
+    def __init__(self, frame: pd.DataFrame, categorical: Collection[Hashable] = ()) -> None:
+        self.dtypes = frame.dtypes
+        self.categories = {
+            j: pd.Index(pd.Series(sorted(set(column.dropna()), key=str), dtype=object))
+            for j, (name, column) in enumerate(frame.items())
+            if name in categorical or not has_order(column.dtype)
+        }
+
+    def encode(self, frame: pd.DataFrame) -> FloatArray:
+        """The numbers, shape (n, d), stored by column."""
+        rows = np.empty(frame.shape, order="F")
+        for j, (name, column) in enumerate(frame.items()):
+            if j in self.categories:
+                codes = self.categories[j].get_indexer(column.astype(object))
+                rows[:, j] = np.where(column.isna(), np.nan, codes)
+                continue
+            if self.dtypes.iloc[j] == "category":
+                column = column.astype(object).astype(self.dtypes.iloc[j])
+            if not has_order(column.dtype) and column.notna().any():
+                raise ValueError(f"Column {name!r} is numeric in the first table, but not here.")
+            rows[:, j] = as_numbers(column)
+        return rows
+
+
+class Gower(TableCodes):
     """What the distance needs to know of a table: each column's weight, and its range or values."""
 
     def __init__(
@@ -68,39 +98,23 @@ class Gower:
         shares = np.ones(d) if weights is None else np.asarray(weights, dtype=np.float64)
         if shares.shape != (d,) or not (shares.min() >= 0 and 0 < shares.sum() < np.inf):
             raise ValueError(f"weights must be {d} non-negative numbers, not all zero.")
-        self.shares, self.dtypes = shares / shares.sum(), frame.dtypes
-        self.categories, self.ranges = {}, {}
-        for j, (name, column) in enumerate(frame.items()):
-            if name in categorical or not has_order(column.dtype):
-                self.categories[j] = pd.Index(column.dropna().astype(object).unique())
-            else:
-                values = as_numbers(column.dropna())
-                low, high = (values.min(), values.max()) if len(values) else (0.0, 0.0)
-                self.ranges[j] = low, (high - low) or 1.0
+        super().__init__(frame, categorical)
+        self.shares, rows = shares / shares.sum(), super().encode(frame)
+        self.lows = np.fmin.reduce(rows)  # This leaves the gaps out.
+        spans = np.fmax.reduce(rows) - self.lows
+        self.spans = np.where(spans > 0, spans, 1.0)
 
     def encode(self, frame: pd.DataFrame) -> FloatArray:
-        """Numbers scaled to the range 0 to 1, categories as codes, and NaN for the gaps."""
+        """The rows with each column scaled to the range 0 to 1, and NaN for the gaps."""
         if list(frame.columns) != (names := list(self.dtypes.index)):
             raise ValueError(f"others needs the columns {names}, got {list(frame)}.")
-        rows = np.empty(frame.shape)
-        for j, (name, column) in enumerate(frame.items()):
-            if j in self.categories:
-                codes = self.categories[j].get_indexer(column.astype(object))
-                rows[:, j] = np.where(column.isna(), np.nan, codes)
-                continue
-            if self.dtypes.iloc[j] == "category":
-                column = column.astype(object).astype(self.dtypes.iloc[j])
-            if not has_order(column.dtype) and column.notna().any():
-                raise ValueError(f"Column {name!r} is numeric in table but not in others.")
-            low, span = self.ranges[j]
-            rows[:, j] = (as_numbers(column) - low) / span
-        return rows
+        return (super().encode(frame) - self.lows) / self.spans
 
     def between(self, A: FloatArray, B: FloatArray | None = None) -> FloatArray:
         """Distances from the encoded rows ``A`` to the encoded rows ``B``, or among ``A``."""
         C = A if B is None else B
         gappy = np.isnan(A.sum(axis=0) + C.sum(axis=0))
-        whole = [j for j in self.ranges if not gappy[j]]
+        whole = [j for j in np.flatnonzero(~gappy) if j not in self.categories]
         A_whole, C_whole = A[:, whole] * self.shares[whole], C[:, whole] * self.shares[whole]
         known_in_A, known_in_C = ~np.isnan(A) * self.shares, 1.0 * ~np.isnan(C)
         result, by_column = np.empty((len(A), len(C))), np.asfortranarray(C)

@@ -14,7 +14,7 @@ from scipy.sparse import coo_array, csr_array, eye_array, issparse
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils.validation import check_array, validate_data
 
-from clustering_lib.primitives.parallel import map_blocks, serial_blas
+from clustering_lib.primitives.parallel import blocks, map_blocks, serial_blas
 
 FloatArray = NDArray[np.float64]
 IntArray = NDArray[np.intp]
@@ -32,8 +32,8 @@ MAX_PAIRWISE_SAMPLES = 20_000
 MATRIX_ROUNDING = 1e-6
 """A precomputed matrix may be off by this share of its largest entry, as float32 would leave it."""
 
-SYMMETRY_TILE = 256
-"""A matrix is compared with its transpose in tiles of this side, which stay in cache."""
+SYMMETRY_STRIP = 32
+"""A matrix is compared with its transpose in strips of this many rows, which stay in cache."""
 
 
 def check_data(
@@ -145,12 +145,9 @@ def check_precomputed(matrix: FloatArray, *, kind: str = "distance") -> FloatArr
             "A precomputed distance matrix must have zeros on its diagonal. "
             "Is this a similarity matrix?"
         )
-    tile = SYMMETRY_TILE
-    for i in range(0, n, tile):
-        for j in range(i, n, tile):
-            gap = matrix[i : i + tile, j : j + tile] - matrix[j : j + tile, i : i + tile].T
-            if np.abs(gap).max() > tolerance:
-                raise ValueError(f"A precomputed {kind} matrix must be symmetric.")
+    for rows in blocks(n, 1, SYMMETRY_STRIP):
+        if np.abs(matrix[: rows.stop, rows] - matrix[rows, : rows.stop].T).max() > tolerance:
+            raise ValueError(f"A precomputed {kind} matrix must be symmetric.")
     return np.maximum(matrix, 0) if kind == "similarity" and matrix.min() < 0 else matrix
 
 

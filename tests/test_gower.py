@@ -63,7 +63,7 @@ def test_bad_input_names_its_cause(table, options, message):
 def test_new_rows_are_measured_with_the_ranges_of_the_table():
     table = [[0, "a"], [4, "b"]]
     assert gower_distances(table, [[8, "c"], [1, "a"]]).tolist() == [[1.5, 1], [0.125, 0.875]]
-    with pytest.raises(ValueError, match="numeric in table but not in others"):
+    with pytest.raises(ValueError, match="numeric in the first table, but not here"):
         gower_distances(table, [["8", "a"]])
     with pytest.raises(ValueError, match="needs the columns"):
         gower_distances(table, [[8]])

@@ -6,9 +6,10 @@ worth clustering on only if the other columns tell the same story.
 
 import warnings
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from clustering_lib.cluster.auto import AutoCluster
 from clustering_lib.cluster.exemplars.kmedoids import KMedoids
@@ -20,9 +21,6 @@ from clustering_lib.gower import gower_distances
 from clustering_lib.metrics.external import adjusted_rand_score
 from clustering_lib.validation import IntArray
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 TRIAL_ROWS = 1_000
 MIN_CORRELATION = 0.2
 COPIED = 0.9  # The predictability of a value from the clusters, above which they copy it.
@@ -31,7 +29,7 @@ SAME_CLUSTERS = 0.8  # The ARI above which two clusterings count as the same.
 
 
 def set_aside_categories(
-    prepare: Prepare, frame: "pd.DataFrame", mixed: bool, n_clusters: int | None, seed: int
+    prepare: Prepare, frame: pd.DataFrame, mixed: bool, n_clusters: int | None, seed: int
 ) -> None:
     """Make ``prepare`` ignore the columns of few values that the others do not back."""
     frame = frame.iloc[np.sort(np.random.default_rng(seed).permutation(len(frame))[:TRIAL_ROWS])]
@@ -75,7 +73,7 @@ def set_aside_categories(
             plan.reason, found = "nếu dùng, các cụm chỉ chép lại cột này", without
 
 
-def _has_few_values(column: "pd.Series") -> bool:
+def _has_few_values(column: pd.Series) -> bool:
     """Whether it is a category, or a scale or count with a few evenly spaced values."""
     if column.dtype == "category":
         return True
@@ -83,10 +81,8 @@ def _has_few_values(column: "pd.Series") -> bool:
     return 0 < len(steps) < FEW_VALUES and steps.max() <= 3 * steps.min()
 
 
-def _unrelated(features: "pd.DataFrame", suspects: list[Hashable]) -> list[Hashable]:
+def _unrelated(features: pd.DataFrame, suspects: list[Hashable]) -> list[Hashable]:
     """The suspects whose ranks, or whose values' indicators, correlate with no other column."""
-    import pandas as pd
-
     parts = [
         pd.get_dummies(column, dtype=float) if column.dtype == "category" else column.rank()
         for _, column in features.items()
@@ -101,7 +97,7 @@ def _unrelated(features: "pd.DataFrame", suspects: list[Hashable]) -> list[Hasha
 
 
 def _trial(
-    prepare: Prepare, frame: "pd.DataFrame", mixed: bool, n_clusters: int | None, seed: int
+    prepare: Prepare, frame: pd.DataFrame, mixed: bool, n_clusters: int | None, seed: int
 ) -> list[IntArray]:
     """The clusters of three unlike methods on the columns now in use."""
     X = FillGaps(seed).fit_transform(prepare.transform(frame))
@@ -115,7 +111,7 @@ def _trial(
         return [auto.labels_, *(model.fit_predict(data) for model in others)]
 
 
-def _best_predicted(column: "pd.Series", labels: IntArray) -> float:
+def _best_predicted(column: pd.Series, labels: IntArray) -> float:
     """How well the clusters tell which rows hold a value, for the value that they tell best."""
     seen = column.notna().to_numpy()
     column, labels = column[seen], labels[seen]

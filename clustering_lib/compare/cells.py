@@ -5,12 +5,10 @@ import unicodedata
 import warnings
 from collections.abc import Collection, Iterable
 from datetime import UTC, date, datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-
-if TYPE_CHECKING:
-    import pandas as pd
+import pandas as pd
 
 MISSING = {"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "-", "–", "—", "?"}
 MISSING |= {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
@@ -66,15 +64,13 @@ def decimal_marks(cells: Iterable[Any]) -> set[str]:
 
 
 def convert(
-    column: "pd.Series", marks: Collection[str] = (), dayfirst: bool | None = None
-) -> "pd.Series":
+    column: pd.Series, marks: Collection[str] = (), dayfirst: bool | None = None
+) -> pd.Series:
     """Turn a column of tidy cells into numbers or dates, if most of its cells are such.
 
     A word among them ("vắng") stays as it is, and the column then has the type ``object``.
     ``marks`` are the decimal marks of the rest of the table, which settle a cell like ``1.234``.
     """
-    import pandas as pd
-
     codes, unique = pd.factorize(column.mask(column.isin(MISSING)))
     cells = unique.tolist()
     values = _plain_numbers(cells)

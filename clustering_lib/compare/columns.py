@@ -3,9 +3,10 @@
 import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy.stats import skew
 from sklearn.base import BaseEstimator, TransformerMixin
 
@@ -15,9 +16,6 @@ from clustering_lib.compare.table import flat_names
 from clustering_lib.gower import as_frame, as_numbers, has_order
 from clustering_lib.primitives.parallel import blocks
 from clustering_lib.validation import FloatArray, check_option
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 ROLES = ("number", "log", "category", "ignore")
 LABEL_COLUMN = "Cụm"
@@ -96,10 +94,8 @@ class Prepare(TransformerMixin, BaseEstimator):
         """The columns that the methods see."""
         return [name for name, plan in self.columns_.items() if plan.role != "ignore"]
 
-    def observed(self, table: Any, names: list[Hashable]) -> "pd.DataFrame":
+    def observed(self, table: Any, names: list[Hashable]) -> pd.DataFrame:
         """These columns in their own units, with a gap for each word or marker among numbers."""
-        import pandas as pd
-
         frame = as_frame(table).reset_index(drop=True)
         if frame.columns.nlevels > 1:
             frame.columns = flat_names(frame.columns)
@@ -115,7 +111,7 @@ class Prepare(TransformerMixin, BaseEstimator):
             result[name] = column.mask(column.isin(plan.markers)) if plan.markers else column
         return pd.DataFrame(result)
 
-    def features(self, table: Any) -> "pd.DataFrame":
+    def features(self, table: Any) -> pd.DataFrame:
         """The used columns, after logarithms and limits."""
         frame = self.observed(table, self.used_)
         for name in self.used_:
@@ -139,7 +135,7 @@ class Prepare(TransformerMixin, BaseEstimator):
                 parts.append((column - self.mean_[name]) / (self.deviation_[name] ** self.scale))
         return np.column_stack(parts)
 
-    def gower_table(self, table: Any, filled: FloatArray) -> "pd.DataFrame":
+    def gower_table(self, table: Any, filled: FloatArray) -> pd.DataFrame:
         """The ``features``, with their numbers taken from ``transform``'s matrix once it is filled.
 
         Two rows with few numbers in common could otherwise look equal, and bridge two clusters.
@@ -152,10 +148,8 @@ class Prepare(TransformerMixin, BaseEstimator):
                 frame[name], start = filled[:, start], start + 1
         return frame.rename(columns=repr)
 
-    def _typed(self, column: "pd.Series", role: str | None) -> "pd.Series":
+    def _typed(self, column: pd.Series, role: str | None) -> pd.Series:
         """A column of text, tidied, and read as numbers or dates if that is what it holds."""
-        import pandas as pd
-
         if column.dtype.kind == "f":
             return column.mask(np.isinf(column.to_numpy(float, na_value=np.nan)))
         if column.dtype.kind not in "OU" or column.dtype == "category":
@@ -206,10 +200,8 @@ def _same_name(a: Any, b: Any) -> bool:
     return isinstance(a, str) and isinstance(b, str) and tidy(a) == tidy(b)
 
 
-def _as_type(column: "pd.Series", dtype: Any) -> "pd.Series":
+def _as_type(column: pd.Series, dtype: Any) -> pd.Series:
     """The column as numbers, dates or ranks, with gaps for the words in it."""
-    import pandas as pd
-
     if dtype == "category":
         return column.astype(object).where(column.isin(dtype.categories)).astype(dtype)
     if column.dtype.kind == "O" or column.isna().all():
@@ -221,13 +213,11 @@ def _as_type(column: "pd.Series", dtype: Any) -> "pd.Series":
     return column
 
 
-def _decide(column: "pd.Series", role: str | None, scale: bool) -> Column:
+def _decide(column: pd.Series, role: str | None, scale: bool) -> Column:
     """Give a column its role, and note all that is done to its cells.
 
     ``role`` is the caller's wish: one of ``ROLES``, "use" for any but "ignore", or None.
     """
-    import pandas as pd
-
     notes = []
     if column.dtype == object and role != "category":
         is_word = column.map(lambda cell: isinstance(cell, str)).astype(bool)
@@ -266,7 +256,7 @@ def _decide(column: "pd.Series", role: str | None, scale: bool) -> Column:
     return plan
 
 
-def _names_rows(seen: "pd.Series") -> bool:
+def _names_rows(seen: pd.Series) -> bool:
     """Whether a column holds names or codes, judged by its heading and its values."""
     heading = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", tidy(str(seen.name))).lower()
     if seen.dtype.kind not in "fiu":
@@ -290,7 +280,7 @@ def _names_rows(seen: "pd.Series") -> bool:
     )
 
 
-def _plan_numbers(plan: Column, seen: "pd.Series", may_log: bool) -> None:
+def _plan_numbers(plan: Column, seen: pd.Series, may_log: bool) -> None:
     """Find a column's markers, whether it needs a logarithm, and its far outliers."""
     values, plain = as_numbers(seen), seen.dtype.kind in "fiu"
     ends = list(np.unique(values)[[0, 1, -2, -1]]) if plain else []

@@ -1,14 +1,10 @@
 """Questions to put to a clustering before trusting it."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+import pandas as pd
 
 from clustering_lib.cluster.auto import AutoCluster, spread_ties
 from clustering_lib.validation import FloatArray, IntArray
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 TESTED_ROWS = 2_000
 N_DRAWS = 4
@@ -36,7 +32,7 @@ def leak_against_null(X: FloatArray, n_clusters: int, seed: int) -> tuple[float,
     return least_leak(sample), min(map(least_leak, null_tables(sample, rng, N_DRAWS)))
 
 
-def predictability(flag: "pd.Series", labels: IntArray) -> float:
+def predictability(flag: pd.Series, labels: IntArray) -> float:
     """The share of the errors in guessing ``flag`` that knowing the cluster removes.
 
     This is Goodman and Kruskal's lambda. It is 1 if no cluster mixes True and False.
@@ -47,6 +43,6 @@ def predictability(flag: "pd.Series", labels: IntArray) -> float:
     return float(1 - np.minimum(yes, sizes - yes).sum() / blind) if blind else 0.0
 
 
-def follows_gaps(column: "pd.Series", labels: IntArray) -> bool:
+def follows_gaps(column: pd.Series, labels: IntArray) -> bool:
     """Whether the clusters largely tell which cells of the column are empty."""
     return column.isna().mean() >= 0.05 and predictability(column.isna(), labels) >= 0.5

@@ -2,9 +2,10 @@
 
 import warnings
 from collections.abc import Collection, Hashable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn import config_context
 from sklearn.pipeline import Pipeline
 
@@ -35,9 +36,6 @@ from clustering_lib.validation import (
     check_n_clusters,
     check_rng,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MAX_GRAPH_ROWS = 20_000
 SAMPLE_ROWS = 5_000  # Scores are measured on this many rows, and Gower's matrix holds no more.
@@ -83,8 +81,6 @@ def compare_methods(
     n_repeats : int
         Random parts on which stability is measured.
     """
-    import pandas as pd
-
     frame = check_table(table)
     check_int("n_repeats", n_repeats)
     if all(column.nunique() < 2 for _, column in frame.items()):
@@ -181,10 +177,8 @@ def _stability(model: Any, data: FloatArray, labels: IntArray, n_repeats: int, s
     return float(repeats.mean())
 
 
-def _curve(X: FloatArray, icl: dict[int, float], most: int, seed: int) -> "pd.DataFrame":
+def _curve(X: FloatArray, icl: dict[int, float], most: int, seed: int) -> pd.DataFrame:
     """For each K: K-Means's silhouette on the data and on a null table, and the mixture's ICL."""
-    import pandas as pd
-
     rng = np.random.default_rng(seed)
     X = X[rng.permutation(len(X))[: evidence.TESTED_ROWS]]
     ks = pd.Index(range(2, max(2, most) + 1), name="n_clusters")

@@ -6,16 +6,14 @@ import json
 import re
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
+import pandas as pd
 
 from clustering_lib.compare.cells import MISSING, convert, decimal_marks, is_value, readings, tidy
 from clustering_lib.validation import check_int, check_option
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MARGIN = 30  # Titles and signatures are looked for in this many rows at each end.
 SAMPLE = 500  # Rows from which the kind of each column is judged.
@@ -33,7 +31,7 @@ def read_table(
     dayfirst: bool | None = None,
     encoding: str | None = None,
     as_text: bool = False,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Read a CSV, TSV or xlsx file as people save it.
 
     Titles above the header, empty rows and columns, totals and signatures are left out, and
@@ -60,8 +58,6 @@ def read_table(
     as_text : bool
         Convert nothing: every cell is a string, and an empty cell is "".
     """
-    import pandas as pd
-
     notes: list[str] = []
     rows, workbook = _rows(path, sheet, sep, encoding, notes)
     width = max(map(len, rows), default=0)
@@ -142,7 +138,7 @@ def _text_rows(content: bytes | str, sep: str | None, encoding: str | None) -> l
     return [[tidy(cell) for cell in row] for row in rows]
 
 
-def _refuse_long_rows(rows: list[list[str]], numbers: "pd.Index") -> None:
+def _refuse_long_rows(rows: list[list[str]], numbers: pd.Index) -> None:
     """Refuse a line with more cells than the header: its values are in the wrong columns."""
     width = max(map(len, rows[: numbers[0] - 1]))
     for number in numbers:
@@ -186,7 +182,7 @@ def _cell_value(cell: Any) -> Any:
     return value
 
 
-def _split_header(grid: "pd.DataFrame", header: int | None) -> tuple[list[str], "pd.DataFrame"]:
+def _split_header(grid: pd.DataFrame, header: int | None) -> tuple[list[str], pd.DataFrame]:
     """The column names, with "" for a column that has none, and the rows below them."""
     if header is not None:
         if check_int("header", header, minimum=0) == 0:
@@ -254,7 +250,7 @@ def _refuse_data_as_names(names: list[str], rows: np.ndarray, numeric: np.ndarra
         )
 
 
-def _without_footer(body: "pd.DataFrame") -> "pd.DataFrame":
+def _without_footer(body: pd.DataFrame) -> pd.DataFrame:
     """Drop the rows of totals, and the notes and signatures below the table."""
     if len(body) < 2:
         return body

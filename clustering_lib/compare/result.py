@@ -4,9 +4,10 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn import config_context
 from sklearn.pipeline import Pipeline
 
@@ -15,9 +16,6 @@ from clustering_lib.compare.columns import LABEL_COLUMN
 from clustering_lib.compare.saving import save_tables
 from clustering_lib.compare.table import cluster_profile, cluster_traits
 from clustering_lib.validation import FloatArray, IntArray, check_option
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,15 +50,15 @@ class Comparison:
         The least leak (see ``AutoCluster``) found in the table, and in single blobs like it.
     """
 
-    scores: "pd.DataFrame"
-    labels: "pd.DataFrame"
+    scores: pd.DataFrame
+    labels: pd.DataFrame
     n_clusters: int
-    table: "pd.DataFrame"
+    table: pd.DataFrame
     data: FloatArray
     mixed: bool
     rows: IntArray
     pipeline: Pipeline
-    curve: "pd.DataFrame"
+    curve: pd.DataFrame
     leak: float
     null_leak: float
 
@@ -70,17 +68,15 @@ class Comparison:
         return self.leak < evidence.MARGIN * self.null_leak
 
     @cached_property
-    def observed(self) -> "pd.DataFrame":
+    def observed(self) -> pd.DataFrame:
         """The table without names and codes, with numbers as numbers and nothing filled in."""
         prepare = self.pipeline["prepare"]
         names = [name for name, plan in prepare.columns_.items() if plan.describes]
         return prepare.observed(self.table, names).set_axis(self.table.index)
 
     @cached_property
-    def decisions(self) -> "pd.DataFrame":
+    def decisions(self) -> pd.DataFrame:
         """One row a column of the table: its ``role``, and a ``note`` on what was done and why."""
-        import pandas as pd
-
         plans = self.pipeline["prepare"].columns_
         rows = [
             (plan.role, plan.reason if plan.role == "ignore" else "; ".join(plan.notes))
@@ -89,7 +85,7 @@ class Comparison:
         return pd.DataFrame(rows, self.table.columns, ["role", "note"])
 
     @cached_property
-    def traits(self) -> "pd.DataFrame":
+    def traits(self) -> pd.DataFrame:
         """What sets each recommended cluster apart: up to three rows for each, strongest first.
 
         ``inside`` and ``outside`` are the ``summary`` (median, mean, or share of ``value``) of
@@ -103,15 +99,13 @@ class Comparison:
         labels, used = self.labels["Auto"].to_numpy(), self.pipeline["prepare"].used_
         return [name for name in used if evidence.follows_gaps(self.observed[name], labels)]
 
-    def profile(self, method: str = "Auto") -> "pd.DataFrame":
+    def profile(self, method: str = "Auto") -> pd.DataFrame:
         """The ``cluster_profile`` of one method's clusters, from observed values only."""
         check_option("method", method, list(self.labels))
         return cluster_profile(self.observed, self.labels[method])
 
-    def predict(self, table: Any) -> "pd.Series":
+    def predict(self, table: Any) -> pd.Series:
         """The recommended cluster of each row of a new table, which needs only the used columns."""
-        import pandas as pd
-
         renumber = np.zeros(self.n_clusters, dtype=np.intp)
         renumber[self.pipeline["cluster"].labels_] = self.labels["Auto"]
         with config_context(transform_output="default"):
@@ -124,8 +118,6 @@ class Comparison:
         An xlsx file also gets the profile and the report, on sheets of their own. A CSV file is
         UTF-8 as Excel expects it, with an apostrophe before any text that Excel would run.
         """
-        import pandas as pd
-
         table, index = self.table, self.table.index
         if index.names != [None] or not index.equals(pd.RangeIndex(len(table))):
             table = table.reset_index(allow_duplicates=True)

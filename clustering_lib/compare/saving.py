@@ -4,18 +4,16 @@ import io
 from datetime import date, time, timedelta
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-
-if TYPE_CHECKING:
-    import pandas as pd
+import pandas as pd
 
 MAX_SHEET_ROWS = 1_048_575  # Excel's limit, less the header.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def save_tables(path: Path, sheets: dict[str, "pd.DataFrame"]) -> None:
+def save_tables(path: Path, sheets: dict[str, pd.DataFrame]) -> None:
     """Write all the tables to an xlsx file, or the first to a CSV file."""
     table = next(iter(sheets.values()))
     if path.suffix.lower() == ".csv":
@@ -34,7 +32,7 @@ def _inert(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
 
 
-def _workbook(sheets: dict[str, "pd.DataFrame"]) -> bytes:
+def _workbook(sheets: dict[str, pd.DataFrame]) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
     from openpyxl.utils import get_column_letter

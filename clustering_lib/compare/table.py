@@ -1,22 +1,20 @@
 """Checks on a whole table, and descriptions of its clusters in the table's own units."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from clustering_lib.gower import NUMERIC, as_frame, as_numbers
 from clustering_lib.metrics.labels import check_labels
 from clustering_lib.validation import IntArray
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 MAX_TRAITS = 3
 MIN_EFFECT = 0.3  # In standard deviations. A smaller difference does not set a cluster apart.
 
 
-def check_table(table: Any) -> "pd.DataFrame":
+def check_table(table: Any) -> pd.DataFrame:
     """Return a copy of ``table`` as a DataFrame, unless it was plainly read wrongly from a file."""
     frame = as_frame(table).copy()
     frame.attrs = dict(getattr(table, "attrs", {}))
@@ -43,14 +41,12 @@ def check_table(table: Any) -> "pd.DataFrame":
     return frame
 
 
-def flat_names(columns: "pd.Index") -> list[str]:
+def flat_names(columns: pd.Index) -> list[str]:
     """One name for each column of a header with several levels."""
     return [" ".join(map(str, name)).strip() for name in columns]
 
 
-def _check_first_and_last_row(numbers: "pd.DataFrame") -> None:
-    import pandas as pd
-
+def _check_first_and_last_row(numbers: pd.DataFrame) -> None:
     names, above, last = list(numbers.columns), numbers.iloc[:-1], numbers.iloc[-1]
     counting = any(names == [str(i + start) for i in range(len(names))] for start in (0, 1))
     if all(isinstance(name, str) for name in names) and not counting:
@@ -69,7 +65,7 @@ def _check_first_and_last_row(numbers: "pd.DataFrame") -> None:
         )
 
 
-def cluster_profile(table: Any, labels: ArrayLike) -> "pd.DataFrame":
+def cluster_profile(table: Any, labels: ArrayLike) -> pd.DataFrame:
     """Describe each cluster in the table's own units.
 
     Returns
@@ -81,8 +77,6 @@ def cluster_profile(table: Any, labels: ArrayLike) -> "pd.DataFrame":
         the differences, the mean is given: for a column of 0 and 1, or of True and False, and
         for one that is 0 in most rows.
     """
-    import pandas as pd
-
     frame, names = as_frame(table), check_labels(labels)
     if len(frame) != len(names):
         raise ValueError(f"The table has {len(frame)} rows but there are {len(names)} labels.")
@@ -92,7 +86,7 @@ def cluster_profile(table: Any, labels: ArrayLike) -> "pd.DataFrame":
     return pd.concat([sizes, *columns], axis=1).copy().rename_axis("cluster")
 
 
-def _summary(column: "pd.Series") -> str:
+def _summary(column: pd.Series) -> str:
     if column.dtype.kind in "fiub":
         values = column.dropna().astype(np.float64)
         if values.isin([0, 1]).all() or (values == 0).mean() > 0.5:
@@ -100,14 +94,12 @@ def _summary(column: "pd.Series") -> str:
     return "median" if column.dtype.kind in NUMERIC else "mode"
 
 
-def cluster_traits(table: "pd.DataFrame", labels: IntArray) -> "pd.DataFrame":
+def cluster_traits(table: pd.DataFrame, labels: IntArray) -> pd.DataFrame:
     """Up to three columns in which each cluster differs most from all other rows.
 
     A category is judged by the share of one of its values. ``effect`` is the difference of the
     mean ranks (or shares) in standard deviations, so that no outlier decides it.
     """
-    import pandas as pd
-
     found = []
     for name, column in table.items():
         seen = column.notna().to_numpy()
@@ -139,5 +131,5 @@ def cluster_traits(table: "pd.DataFrame", labels: IntArray) -> "pd.DataFrame":
     return traits.groupby("cluster").head(MAX_TRAITS).reset_index(drop=True)
 
 
-def _most_common(values: "pd.Series") -> Any:
+def _most_common(values: pd.Series) -> Any:
     return next(iter(values.mode()), None)

@@ -1,14 +1,11 @@
 """Income and life expectancy around the world."""
 
-from typing import TYPE_CHECKING
+import pandas as pd
 
 from clustering_lib.datasets.files import read_table
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-def load_countries() -> "pd.DataFrame":
+def load_countries() -> pd.DataFrame:
     """Income and life expectancy in 187 countries and territories.
 
     Published by the Gapminder Foundation under CC BY 4.0. This copy comes from the

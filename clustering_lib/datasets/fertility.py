@@ -1,14 +1,11 @@
 """Real time series: how many children a woman has, by country and year."""
 
-from typing import TYPE_CHECKING
+import pandas as pd
 
 from clustering_lib.datasets.files import read_table
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-def load_fertility() -> "pd.DataFrame":
+def load_fertility() -> pd.DataFrame:
     """The total fertility rate of 184 countries and territories, each year from 1960 to 2015.
 
     The values are smoothed estimates, and may differ from a country's own statistics.

@@ -1,16 +1,13 @@
 """The small data files that ship with the library. Nothing is ever downloaded."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    import pandas as pd
+import pandas as pd
 
 DATA = Path(__file__).parent / "data"
 
 
-def read_table(name: str, **options: Any) -> "pd.DataFrame":
+def read_table(name: str, **options: Any) -> pd.DataFrame:
     """Read the CSV file ``name``; ``options`` go to ``pandas.read_csv``."""
-    import pandas as pd
-
     return pd.read_csv(DATA / name, **options)

@@ -1,24 +1,20 @@
 """Real networks, each as a table of nodes and a symmetric matrix of weights."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+import pandas as pd
 
 from clustering_lib.datasets.files import read_table
 from clustering_lib.validation import FloatArray
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-def _read_network(name: str) -> tuple["pd.DataFrame", FloatArray]:
+def _read_network(name: str) -> tuple[pd.DataFrame, FloatArray]:
     nodes, edges = read_table(f"{name}_nodes.csv"), read_table(f"{name}_edges.csv")
     W = np.zeros((len(nodes), len(nodes)))
     W[edges["i"], edges["j"]] = edges["weight"]
     return nodes, W + W.T
 
 
-def load_flights() -> tuple["pd.DataFrame", FloatArray]:
+def load_flights() -> tuple[pd.DataFrame, FloatArray]:
     """Flights in 2008 between 276 airports of the contiguous United States.
 
     Returns
@@ -36,7 +32,7 @@ def load_flights() -> tuple["pd.DataFrame", FloatArray]:
     return _read_network("flights")
 
 
-def load_karate() -> tuple["pd.DataFrame", FloatArray]:
+def load_karate() -> tuple[pd.DataFrame, FloatArray]:
     """The ties between 34 members of a karate club, which later split in two.
 
     Returns

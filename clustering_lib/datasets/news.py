@@ -1,17 +1,13 @@
 """Vietnamese sentences in the style of news, and their embeddings."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+import pandas as pd
 
 from clustering_lib.datasets.files import DATA, read_table
 from clustering_lib.validation import FloatArray
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-def load_news() -> "pd.DataFrame":
+def load_news() -> pd.DataFrame:
     """400 short Vietnamese sentences in the style of news, on six topics of about equal size.
 
     The sentences are model-written and model-labelled, for this book, and share its CC BY 4.0

@@ -1,14 +1,11 @@
 """The Palmer penguins."""
 
-from typing import TYPE_CHECKING
+import pandas as pd
 
 from clustering_lib.datasets.files import read_table
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-def load_penguins(*, drop_missing: bool = True) -> "pd.DataFrame":
+def load_penguins(*, drop_missing: bool = True) -> pd.DataFrame:
     """Measurements of adult penguins of three species, near Palmer Station, Antarctica.
 
     Collected by Kristen Gorman and the Palmer Station Long Term Ecological Research Program, and

@@ -1,15 +1,12 @@
 """Real places, for clustering by distance on the Earth."""
 
-from typing import TYPE_CHECKING
+import pandas as pd
 
 from clustering_lib.datasets.files import read_table
 from clustering_lib.validation import check_option
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-def load_towns(region: str | None = None) -> "pd.DataFrame":
+def load_towns(region: str | None = None) -> pd.DataFrame:
     """Towns and other populated places of mainland Vietnam, as points.
 
     The table is what GeoNames lists, not a census: it mixes cities with their own districts,

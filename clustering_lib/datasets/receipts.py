@@ -1,14 +1,11 @@
 """A year of supermarket receipts, and the campaigns that ran meanwhile."""
 
-from typing import TYPE_CHECKING
+import pandas as pd
 
 from clustering_lib.datasets.files import read_table
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-def load_receipts() -> "pd.DataFrame":
+def load_receipts() -> pd.DataFrame:
     """A year of supermarket receipts, uncleaned: one row for each pass through a till.
 
     Returns
@@ -29,7 +26,7 @@ def load_receipts() -> "pd.DataFrame":
     return read_table("receipts.csv.gz", parse_dates=["date"])
 
 
-def load_campaigns() -> "pd.DataFrame":
+def load_campaigns() -> pd.DataFrame:
     """The marketing campaigns that the households of :func:`load_receipts` received.
 
     Frequent shoppers received far more of them than others, so this is no randomised experiment.

@@ -1,14 +1,11 @@
 """Four years of daily weather in one city."""
 
-from typing import TYPE_CHECKING
+import pandas as pd
 
 from clustering_lib.datasets.files import read_table
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-def load_weather() -> "pd.DataFrame":
+def load_weather() -> pd.DataFrame:
     """The weather in Seattle on each of the 1,461 days from 2012 to 2015.
 
     Measured by NOAA, and a work of the US Government. This copy comes from the ``vega-datasets``

@@ -77,6 +77,8 @@ class Metric:
 
     def plain_between(self, A: FloatArray, B: FloatArray) -> FloatArray:
         """The same before ``from_plain``."""
+        if self.p == 2:  # NumPy's square root is faster than SciPy's.
+            return np.sqrt(cdist(A, B, "sqeuclidean"))
         return dtw_table(A, B) if self.plain == "dtw" else cdist(A, B, self.plain)
 
 
@@ -228,7 +230,7 @@ class RowDistances:
             return np.array([self.between(*pair)[0, 0] for pair in np.c_[first, second][..., None]])
         result, origin = np.empty(len(first)), np.zeros((1, self.points.shape[1]))
         for part in blocks(len(first), origin.size):
-            gaps = self.points[first[part]] - self.points[second[part]]
+            gaps = self.points.take(first[part], axis=0) - self.points.take(second[part], axis=0)
             result[part] = self.rule.between(origin, gaps)[0]
         return result
 

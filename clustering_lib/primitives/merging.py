@@ -204,4 +204,5 @@ def merge_mutual_neighbors(clusters: MatrixClusters | CenterClusters) -> Iterato
         if len(search) > MAX_SEARCHES_PER_MERGE * (len(kept) + MAX_SEARCHES_PER_MERGE):
             # A hub is the neighbour of very many. Searching for them all, round after round,
             # would take cubic time, so search only where a merge waits for the answer.
-            search = search[np.isin(search, np.append(kept, neighbor[alive[known[alive]]]))]
+            awaited = np.bincount(np.append(kept, neighbor[alive[known[alive]]]), minlength=n)
+            search = search[awaited[search] > 0]

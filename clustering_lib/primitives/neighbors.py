@@ -24,8 +24,14 @@ MAX_TREE_DIMENSIONS = 7
 TREE_VALUES, TABLE_VALUES = 2**15, 2**21
 """The size of one thread's task, in neighbours found or distances bounded: a few milliseconds."""
 
+MIN_TREE_VALUES = 2**11
+"""A smaller search is cut into eight tasks, but none of fewer neighbours than this."""
+
 MIN_TABLE_ROWS = 64
 """With fewer queries than this, a matrix product spends its time reading the points."""
+
+MIN_GROUPS = 512
+"""With fewer groups in the filter, NumPy's loops over their minima are too short to be quick."""
 
 MAX_REFINED_SHARE = 1 / 32
 """Measuring more than this share of the pairs exactly takes longer than a float64 product."""
@@ -96,7 +102,8 @@ class NeighborIndex(RowDistances):
         parts: list[Any]
         if self.tree is not None and among is None:
             tree, among = self._tree_without_surplus_copies(self.tree, k)
-            search, parts = partial(self._search_tree, tree), blocks(len(queries), k, TREE_VALUES)
+            size = min(max(len(queries) * k // 8, MIN_TREE_VALUES), TREE_VALUES)
+            search, parts = partial(self._search_tree, tree), blocks(len(queries), k, size)
             if Y is None:  # Queries in the tree's own order find its nodes still in the cache.
                 parts = [self.tree.indices[part] for part in parts]
         else:
@@ -141,7 +148,7 @@ class NeighborIndex(RowDistances):
         m, n = lower.shape
         # Filter. Column j belongs to group j % width. The k-th smallest of the groups' minima is
         # at least the k-th smallest bound, and only a group whose minimum passes is read again.
-        depth = max(1, int((n / k) ** 0.5 / 2))
+        depth = max(1, min(int((n / k) ** 0.5 / 2), n // MIN_GROUPS))
         width, extra = divmod(n, depth)
         minima = lower[:, : n - extra].reshape(m, depth, width).min(axis=1)
         np.minimum(minima[:, :extra], lower[:, n - extra :], out=minima[:, :extra])

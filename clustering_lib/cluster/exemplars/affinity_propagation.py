@@ -195,12 +195,13 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):
             yield ElectionStep(1, rows, rows[of_row], True)
             return
         exemplars, stable = rows[:0], 0
-        for step in islice(pass_messages(candidates.S, candidates.preferences, damping), max_iter):
-            previous, exemplars = exemplars, rows[step.evidence > 0]
+        rounds = islice(pass_messages(candidates.S, candidates.preferences, damping), max_iter)
+        for iteration, (evidence, choices) in enumerate(rounds, start=1):
+            previous, exemplars = exemplars, rows[evidence > 0]
             stable = stable + 1 if np.array_equal(previous, exemplars) else 1
-            converged = len(exemplars) > 0 and stable >= patience and step.iteration > patience
-            converged = converged and _serve_most(candidates, step.evidence > 0)
-            yield ElectionStep(step.iteration, exemplars, rows[step.choices[of_row]], converged)
+            converged = len(exemplars) > 0 and stable >= patience and iteration > patience
+            converged = converged and _serve_most(candidates, evidence > 0)
+            yield ElectionStep(iteration, exemplars, rows[choices[of_row]], converged)
             if converged:
                 return
 

@@ -12,8 +12,6 @@ then its r, while the block is still in the processor's cache.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
 
@@ -21,21 +19,14 @@ from clustering_lib.primitives.parallel import sum_blocks
 from clustering_lib.validation import FloatArray, IntArray
 
 
-@dataclass(frozen=True)
-class MessageStep:
-    """The state after ``iteration`` rounds of messages.
+def pass_messages(
+    S: FloatArray, preferences: FloatArray, damping: float
+) -> Iterator[tuple[FloatArray, IntArray]]:
+    """Yield round after round, without end. ``preferences`` replaces the diagonal of ``S``.
 
-    ``evidence[k]`` is ``a(k, k) + r(k, k)``; point k is an exemplar while it is positive.
-    ``choices[i]`` is the k with the largest ``a(i, k) + s(i, k)`` at the start of the round.
+    A round gives each point's evidence ``a(k, k) + r(k, k)``, which is positive for an exemplar;
+    and for each point i, the k with the largest ``a(i, k) + s(i, k)`` at the start of the round.
     """
-
-    iteration: int
-    evidence: FloatArray
-    choices: IntArray
-
-
-def pass_messages(S: FloatArray, preferences: FloatArray, damping: float) -> Iterator[MessageStep]:
-    """Yield round after round, without end. ``preferences`` replaces the diagonal of ``S``."""
     n, fresh = len(S), 1 - damping
     # R and its totals hold r / fresh, which saves a multiplication. The diagonal of A is unused.
     R, A = np.zeros((n, n)), np.zeros((n, n))
@@ -77,9 +68,9 @@ def pass_messages(S: FloatArray, preferences: FloatArray, damping: float) -> Ite
         flat[own] = 0
         return np.ones(len(s)) @ table
 
-    for iteration in count(1):
+    while True:
         support = sum_blocks(sweep, n, n)
         own_a = damping * own_a + fresh * fresh * support
         totals = support + R.diagonal()
         ceilings = np.minimum(totals, 0)
-        yield MessageStep(iteration, own_a + fresh * R.diagonal(), choices.copy())
+        yield own_a + fresh * R.diagonal(), choices.copy()

@@ -21,6 +21,10 @@ from clustering_lib.validation import FloatArray, IntArray
 MIN_GAIN = 1e-12
 """A swap must lower the cost by this fraction; a smaller gain may be a rounding error."""
 
+BLOCK_DISTANCES, SHORT_ROW, FEWEST_CANDIDATES = 2**15, 1024, 8
+"""A block of candidates has about this many distances, which stay in cache. Shorter rows count as
+this long, so that a pass makes several swaps; and a block never has fewer candidates than this."""
+
 N_TRIALS = 8
 """Rows that k-medoids++ draws for each medoid, of which it keeps the best."""
 
@@ -42,7 +46,7 @@ def swap_steps(D: FloatArray, medoids: IntArray, max_iter: int) -> Iterator[Medo
     over the rows makes many swaps where the textbook's PAM makes one.
     """
     n = len(D)
-    groups = blocks(n, max(n, 1024), 2**15 + 8 * n)  # 32 candidates, or fewer if the rows are long.
+    groups = blocks(n, max(n, SHORT_ROW), BLOCK_DISTANCES + FEWEST_CANDIDATES * n)
     turns = islice(enumerate(cycle(groups)), max_iter * len(groups))
     iteration = 0
     while True:

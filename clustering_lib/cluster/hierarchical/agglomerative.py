@@ -22,7 +22,7 @@ from clustering_lib.primitives.distances import (
 from clustering_lib.primitives.duplicates import distinct_rows
 from clustering_lib.primitives.forest import linkage_from_edges
 from clustering_lib.primitives.merging import CenterClusters, MatrixClusters, merge_mutual_neighbors
-from clustering_lib.primitives.parallel import progress
+from clustering_lib.primitives.parallel import progress, serial_blas
 from clustering_lib.primitives.radius import Rounding
 from clustering_lib.primitives.spanning_tree import spanning_tree
 from clustering_lib.validation import (
@@ -104,6 +104,7 @@ def _check_method(name: str, method: Any, metric: Any, X: FloatArray) -> None:
         )
 
 
+@serial_blas()
 def _merges(X: FloatArray, method: str, metric: str, verbose: bool = False) -> Edges:
     """Every merge, the nearest first, as three arrays with one entry a merge.
 

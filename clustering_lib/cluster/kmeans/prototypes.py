@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_array, validate_data
 
 from clustering_lib.cluster.kmeans.lloyd import first_best
 from clustering_lib.cluster.kmeans.seeding import draw_lots, plusplus
-from clustering_lib.gower import as_frame, as_numbers, has_order
+from clustering_lib.gower import TableCodes, as_frame
 from clustering_lib.primitives.parallel import run_steps
 from clustering_lib.validation import (
     MAX_VALUE,
@@ -155,11 +155,10 @@ class KPrototypes(ClusterMixin, BaseEstimator):
         frame, rows, _, last = self._best_run(X)
         self._prototypes, self.labels_, self.cost_ = last.prototypes, last.labels, last.cost
         self.gamma_, self.n_iter_ = rows.gamma, last.iteration
-        decoded = [
-            column if names is None else names[column.astype(np.intp)]
-            for column, names in zip(last.prototypes.T, self._categories, strict=True)
-        ]
-        self.prototypes_ = pd.DataFrame(dict(enumerate(decoded))).set_axis(frame.columns, axis=1)
+        decoded = dict(enumerate(last.prototypes.T))
+        for j, names in self._codes.categories.items():
+            decoded[j] = names[decoded[j].astype(np.intp)]
+        self.prototypes_ = pd.DataFrame(decoded).set_axis(frame.columns, axis=1)
         warn_if_fewer(self.labels_, self.n_clusters)
         return self
 
@@ -179,7 +178,7 @@ class KPrototypes(ClusterMixin, BaseEstimator):
         frame = self._read(X, reset=True)
         if (is_empty := frame.isna().all()).any():
             raise ValueError(f"Column {is_empty.idxmax()!r} has only gaps (NaN). Drop it.")
-        self._categories = [_categories_of(column) for _, column in frame.items()]
+        self._codes = TableCodes(frame, categorical=frame.select_dtypes("category").columns)
         rows, rng = self._encode(frame, self.gamma), check_rng(self.random_state)
         K = check_n_clusters(self.n_clusters, len(frame))
         n_init, max_iter = check_int("n_init", self.n_init), check_int("max_iter", self.max_iter)
@@ -196,16 +195,8 @@ class KPrototypes(ClusterMixin, BaseEstimator):
         return as_frame(X)
 
     def _encode(self, frame: pd.DataFrame, gamma: float | None) -> MixedRows:
-        columns = np.empty(frame.shape[::-1])
-        is_category = [names is not None for names in self._categories]
-        for j, (name, column) in enumerate(frame.items()):
-            if (names := self._categories[j]) is not None:
-                codes = names.get_indexer(column.astype(object))
-                columns[j] = np.where(column.isna(), np.nan, codes)
-            elif not has_order(column.dtype) and column.notna().any():
-                raise ValueError(f"Column {name!r} held numbers in fit, but is not numeric here.")
-            else:
-                columns[j] = as_numbers(column)
+        columns = self._codes.encode(frame).T
+        is_category = [j in self._codes.categories for j in range(len(columns))]
         if (np.abs(columns) >= MAX_VALUE).any():
             raise ValueError("X contains a value beyond 1e150. Drop such rows or fill them in.")
         if gamma is None:
@@ -217,10 +208,3 @@ class KPrototypes(ClusterMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
-
-
-def _categories_of(column: pd.Series) -> pd.Index | None:
-    """The values of a column of categories, sorted as text; None for a column of numbers."""
-    if has_order(column.dtype) and column.dtype != "category":
-        return None
-    return pd.Index(sorted(column.dropna().astype(object).unique(), key=str), dtype=object)

@@ -13,6 +13,7 @@ from scipy.linalg.lapack import dtrtri as invert_triangular
 from clustering_lib.primitives.distances import map_mahalanobis
 from clustering_lib.primitives.moments import means_and_variances, pooled_scatter, scatters
 from clustering_lib.primitives.nearest import first_least
+from clustering_lib.primitives.parallel import serial_blas
 from clustering_lib.validation import FloatArray, IntArray
 
 LOG_FLOOR = -500.0
@@ -39,6 +40,7 @@ class Gaussians:
     covariances: FloatArray
 
     @cached_property
+    @serial_blas()
     def whiteners(self) -> FloatArray:
         """The ``A_k`` that make ``|A_k (x - mu_k)|`` the Mahalanobis distance.
 

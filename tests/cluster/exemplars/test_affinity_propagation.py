@@ -19,13 +19,13 @@ def test_messages_equal_the_rules_written_out(seed, damping):
     n = 9
     S = np.random.default_rng(seed).normal(size=(n, n)) - np.eye(n)
     R, A = np.zeros((n, n)), np.zeros((n, n))
-    for step in islice(pass_messages(S, S.diagonal(), damping), 25):
+    for evidence, _ in islice(pass_messages(S, S.diagonal(), damping), 25):
         for i, k in np.ndindex(n, n):
             R[i, k] += (1 - damping) * (S[i, k] - np.delete(A[i] + S[i], k).max() - R[i, k])
         for i, k in np.ndindex(n, n):
             votes = sum(max(0, R[j, k]) for j in range(n) if j not in (i, k))
             A[i, k] += (1 - damping) * ((votes if i == k else min(0, R[k, k] + votes)) - A[i, k])
-        assert_allclose(step.evidence, (A + R).diagonal(), atol=1e-10)
+        assert_allclose(evidence, (A + R).diagonal(), atol=1e-10)
 
 
 @pytest.mark.parametrize(

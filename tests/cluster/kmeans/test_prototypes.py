@@ -76,5 +76,5 @@ def test_bad_columns_are_named():
     for bad, cause in [(np.nan, "'y' has only gaps"), (np.inf, "infinity in column 'y'")]:
         with pytest.raises(ValueError, match=cause):
             cl.KPrototypes(2).fit(table.assign(y=bad))
-    with pytest.raises(ValueError, match="'y' held numbers"):
+    with pytest.raises(ValueError, match="'y' is numeric in the first table"):
         cl.KPrototypes(2).fit(table).predict(table.assign(y="hai"))
