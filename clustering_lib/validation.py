@@ -14,7 +14,7 @@ from scipy.sparse import coo_array, csr_array, eye_array, issparse
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils.validation import check_array, validate_data
 
-from clustering_lib.primitives.parallel import blocks, map_blocks, serial_blas
+from clustering_lib.primitives.parallel import blocks, map_blocks, thread_map
 
 FloatArray = NDArray[np.float64]
 IntArray = NDArray[np.intp]
@@ -31,6 +31,9 @@ MAX_PAIRWISE_SAMPLES = 20_000
 
 MATRIX_ROUNDING = 1e-6
 """A precomputed matrix may be off by this share of its largest entry, as float32 would leave it."""
+
+SCANNED_VALUES = 2**20
+"""Values that one thread checks at a time. Reading fewer takes less time than waking it."""
 
 SYMMETRY_STRIP = 32
 """A matrix is compared with its transpose in strips of this many rows, which stay in cache."""
@@ -109,11 +112,14 @@ def _array_values(X: Any) -> Any:
 
 def _refuse_non_finite(data: Matrix, columns: Any) -> None:
     values = data.data if issparse(data) else data.ravel()
-    # The sum of squares finds NaN, infinity and huge values in one pass. BLAS's threads are not
-    # woken for it, or they would go on spinning on the cores that ours are about to need.
-    with np.errstate(over="ignore", invalid="ignore"), serial_blas():
-        if values.dot(values) < MAX_VALUE**2 or np.abs(values).max() < MAX_VALUE:
-            return
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def is_finite(part: slice) -> bool:
+        x = values[part]  # The sum of squares finds NaN, infinity and huge values in one pass.
+        return x.dot(x) < MAX_VALUE**2 or np.abs(x).max() < MAX_VALUE
+
+    if all(thread_map(is_finite, blocks(len(values), 1, SCANNED_VALUES))):
+        return
     cells = coo_array(data)
     first = np.argmin(np.abs(cells.data) < MAX_VALUE)
     row, column, value = cells.row[first], int(cells.col[first]), cells.data[first]

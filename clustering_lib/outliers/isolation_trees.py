@@ -115,8 +115,9 @@ def mean_path_lengths(trees: Trees, X: FloatArray) -> FloatArray:
         starts = np.arange(len(points)) * X.shape[1]
         nodes = np.arange(n_trees)[:, None]  # Every point starts at the root of every tree.
         for feature, threshold in zip(trees.features, trees.thresholds, strict=True):
-            right = points.take(feature.take(nodes) + starts) > threshold.take(nodes)
-            nodes = 2 * nodes + right
+            # No index is out of range; "wrap" only spares NumPy the check.
+            values = points.take(feature.take(nodes, mode="wrap") + starts, mode="wrap")
+            nodes = nodes + nodes + (values > threshold.take(nodes, mode="wrap"))
         return trees.lengths.take(nodes).mean(axis=0)
 
-    return fill_rows(walk, len(X), 4 * n_trees)
+    return fill_rows(walk, len(X), 2 * n_trees)

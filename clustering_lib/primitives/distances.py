@@ -222,6 +222,13 @@ class RowDistances:
             return self.points[rows[:, None], columns]
         return self.rule.between(self.points.take(rows, axis=0), self.points.take(columns, axis=0))
 
+    def distances_to(self, columns: IntArray) -> Callable[[int], FloatArray]:
+        """A function that gives ``between([row], columns)[0]``, for one row after another."""
+        if self.precomputed:
+            return lambda row: self.points[row].take(columns)
+        others = self.points.take(columns, axis=0)
+        return lambda row: self.rule.between(self.points[row : row + 1], others)[0]
+
     def paired(self, first: IntArray, second: IntArray) -> FloatArray:
         """Distance from ``first[i]`` to ``second[i]``, for each i."""
         if self.precomputed:

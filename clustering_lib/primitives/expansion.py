@@ -54,8 +54,9 @@ MANY_COLUMNS, THREADED_DOT = 32, 10_000
 """From the first length on, a BLAS call for each row pays, and so does not copying the rows. Above
 the second, such a call would wake BLAS's threads."""
 
-FEW_LINES = 5
-"""So few lines are best multiplied one at a time, by SciPy's sparse code and by BLAS alike."""
+FEW_LINES, MANY_LINES = 5, 64
+"""So few lines are best multiplied one at a time, by SciPy's sparse code and by BLAS alike. More
+than so many, and than the columns, repay the copying of the rows."""
 
 COLUMNS_PER_VALUE = 16
 """In the size of a thread's block, this many columns count as one entry of the table. A product
@@ -88,7 +89,7 @@ def product(lines: NDArray[Any], rows: Matrix) -> NDArray[Any]:
         size = min(size, 32)
     else:
         lines = np.asfortranarray(lines)
-    if not 0 < size < n:
+    if not 0 < size < n or k > max(d, MANY_LINES):
         return lines @ rows.T
     table, whole = np.empty((k, n), np.result_type(lines, rows)), n - n % size
     stack = rows[:whole].reshape(-1, size, d).transpose(0, 2, 1)

@@ -32,8 +32,8 @@ DIRECT_WORK, LIFTED_DIRECT_WORK = 350_000, 120_000
 """Below this many operations, measuring each distance is quicker than setting up a product. The
 second figure holds for rows that are lifted already."""
 
-BOUNDS_WORK = 1_500_000
-"""Below this many operations in an iteration, neither bounds nor threads repay their own cost."""
+BOUNDS_WORK, THREADS_WORK = 1_500_000, 3_000_000
+"""Below this many operations in an iteration, bounds do not repay their cost, or threads theirs."""
 
 TABLE_VALUES, VALUES_BESIDE = 2**21, 32
 """Values in one block, enough to make the cost of each NumPy call small; and about how many a
@@ -205,9 +205,15 @@ class Points:
             return lambda centers: _ranked(self.measuring, centers, slice(None), singles=())[0]
         return partial(nearest_center, self.X)
 
+    def nearest_center_of(self, rows: IntArray, centers: FloatArray) -> NDArray[Any]:
+        """``nearest_center(X[rows], centers)``, without preparing those rows again."""
+        parts = [rows[part] for part in _table_blocks(len(rows), max(centers.shape))]
+        found = thread_map(lambda part: _ranked(self.ranking, centers, part, (False,))[0], parts)
+        return np.concatenate([rows[:0], *found])
+
     def map_runs(self, run: Callable[[Any], R], starts: Iterable[Any]) -> Iterator[R]:
         """``map(run, starts)``, on threads where that pays."""
-        return thread_stream(run, starts) if self.work >= BOUNDS_WORK else map(run, starts)
+        return thread_stream(run, starts) if self.work >= THREADS_WORK else map(run, starts)
 
 
 class HamerlyBounds:

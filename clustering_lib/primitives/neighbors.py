@@ -30,9 +30,6 @@ MIN_TREE_VALUES = 2**11
 MIN_TABLE_ROWS = 64
 """With fewer queries than this, a matrix product spends its time reading the points."""
 
-MIN_GROUPS = 512
-"""With fewer groups in the filter, NumPy's loops over their minima are too short to be quick."""
-
 MAX_REFINED_SHARE = 1 / 32
 """Measuring more than this share of the pairs exactly takes longer than a float64 product."""
 
@@ -66,12 +63,6 @@ class NeighborIndex(RowDistances):
     @cached_property
     def _expansion(self) -> Expansion:
         return Expansion(self.points, single=True)
-
-    def from_row(self, row: int) -> FloatArray:
-        """The distances, shape (n,), from one row to every row."""
-        if self.precomputed:
-            return self.points[row].copy()
-        return self.rule.between(self.points[row : row + 1], self.points)[0]
 
     def nearest(
         self,
@@ -148,7 +139,7 @@ class NeighborIndex(RowDistances):
         m, n = lower.shape
         # Filter. Column j belongs to group j % width. The k-th smallest of the groups' minima is
         # at least the k-th smallest bound, and only a group whose minimum passes is read again.
-        depth = max(1, min(int((n / k) ** 0.5 / 2), n // MIN_GROUPS))
+        depth = max(1, int((n / k) ** 0.5 / 2))
         width, extra = divmod(n, depth)
         minima = lower[:, : n - extra].reshape(m, depth, width).min(axis=1)
         np.minimum(minima[:, :extra], lower[:, n - extra :], out=minima[:, :extra])

@@ -41,7 +41,7 @@ def estimate_bandwidth(
         table.partition(rank, axis=1)
         return np.sqrt(table[:, rank])
 
-    radii = np.sort(np.concatenate(map_blocks(kth_distances, n, n)))
+    radii = np.sort(np.concatenate(map_blocks(kth_distances, n, n // 3)))
     usual = radii[9 * (n - 1) // 10]
     if usual == 0 < radii[-1]:  # Nearly every point has k copies, so no distance would be left.
         return min(float(radii.mean()), half_gap(data))

@@ -1,5 +1,6 @@
 """OPTICS: one walk through the data that shows its clusters at every radius."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
@@ -24,6 +25,9 @@ from clustering_lib.validation import (
     check_real,
 )
 
+VISITED_SHARE = 1 / 8
+"""Once this share of the points in the arrays has been visited, the walk drops them."""
+
 SAME_DISTANCE = 1 + 1e-14
 """One distance, computed in two ways, differs by at most this factor."""
 
@@ -40,25 +44,29 @@ class OPTICSStep:
 
 def walk(index: NeighborIndex, min_samples: int, max_eps: float) -> Iterator[OPTICSStep]:
     """Visit every point, always the one that is easiest to reach from those already visited."""
-    n = len(index)
     core = index.nearest(min_samples, ranks=[min_samples - 1])[0][:, 0]
     core[core > max_eps] = np.inf
-    reach, source = np.full(n, np.inf), np.full(n, -1)
+    rest = np.arange(len(core))  # The next three arrays have an entry for each of these points.
+    reach, source = np.full(len(rest), np.inf), np.full(len(rest), -1)
     # An offer must be below this to count. A visited point is marked by -1 and accepts none.
-    to_beat = np.full(n, np.nextafter(max_eps, np.inf))
-    for _ in range(n):
-        point = int(reach.argmin())
-        if reach[point] == np.inf:  # Nothing is within reach, so start again at the next row.
-            point = int((to_beat >= 0).argmax())
-        yield OPTICSStep(point, source.item(point), reach.item(point), core.item(point))
-        reach[point], to_beat[point] = np.inf, -1
-        if core[point] < np.inf:
-            # The point offers every other the reachability max(core distance, distance).
-            offers = index.from_row(point)
-            offers[offers <= core[point] * SAME_DISTANCE] = core[point]
-            (better,) = (offers < to_beat).nonzero()
-            reach[better] = to_beat[better] = offers[better]
-            source[better] = point
+    to_beat = np.full(len(rest), np.nextafter(max_eps, np.inf))
+    while len(rest):
+        distances_from = index.distances_to(rest)
+        for _ in range(math.ceil(VISITED_SHARE * len(rest))):
+            i = int(reach.argmin())
+            if reach[i] == np.inf:  # Nothing is within reach, so start again at the next row.
+                i = int((to_beat >= 0).argmax())
+            point = rest.item(i)
+            yield OPTICSStep(point, source.item(i), reach.item(i), radius := core.item(point))
+            reach[i], to_beat[i] = np.inf, -1
+            if radius < np.inf:
+                # The point offers every other the reachability max(core distance, distance).
+                offers = distances_from(point)
+                offers[offers <= radius * SAME_DISTANCE] = radius
+                (better,) = (offers < to_beat).nonzero()
+                reach[better] = to_beat[better] = offers[better]
+                source[better] = point
+        rest, reach, source, to_beat = (a[to_beat >= 0] for a in (rest, reach, source, to_beat))
 
 
 class OPTICS(PrecomputedMixin, ClusterMixin, BaseEstimator):

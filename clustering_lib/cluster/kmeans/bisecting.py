@@ -12,7 +12,7 @@ from clustering_lib.cluster.kmeans.lloyd import best_run
 from clustering_lib.cluster.kmeans.seeding import TIED_CHOICE, choose_starts, seeding_rng
 from clustering_lib.primitives.expansion import take_rows
 from clustering_lib.primitives.moments import cluster_means, total_inertia
-from clustering_lib.primitives.nearest import Points, nearest_center
+from clustering_lib.primitives.nearest import Points
 from clustering_lib.primitives.parallel import progress
 from clustering_lib.validation import (
     FloatArray,
@@ -157,10 +157,10 @@ class BisectingKMeans(CentroidModel):
 
     def _assign(self, X: Matrix) -> IntArray:
         """Walk down the tree: at each split, the parent's rows go to the nearer half."""
-        members = [np.arange(X.shape[0])]
+        points, members = Points(X, np.ones(X.shape[0]), 2), [np.arange(X.shape[0])]
         for parent, halves in self.splits_:
             rows = members[parent]
-            second = nearest_center(take_rows(X, rows), halves) == 1
+            second = points.nearest_center_of(rows, halves) == 1
             members[parent] = rows.compress(~second)
             members.append(rows.compress(second))
         labels = np.empty(X.shape[0], np.intp)
