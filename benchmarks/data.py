@@ -59,7 +59,8 @@ class Data:
 def articles(groups: IntArray, n_words: int, rng: np.random.Generator) -> Any:
     """A TF-IDF matrix with an article for each label, whose words follow Zipf's law.
 
-    A quarter of an article's words come from a ranking that belongs to its group.
+    A quarter of an article's words come from a ranking that belongs to its group. The entries of a
+    row are not in the order of their columns, just as ``TfidfVectorizer`` leaves them.
     """
     n, length = len(groups), 200
     ranks = (n_words ** rng.random((n, length))).astype(np.int32) - 1
@@ -67,7 +68,9 @@ def articles(groups: IntArray, n_words: int, rng: np.random.Generator) -> Any:
     words = ((ranks + own * 997 * (1 + groups[:, None])) % n_words).astype(np.int32)
     rows = np.arange(n, dtype=np.int32).repeat(length)
     counts = csr_array((np.ones(words.size), (rows, words.ravel())), shape=(n, n_words))
-    return csr_array(TfidfTransformer(sublinear_tf=True).fit_transform(counts))
+    return csr_array(TfidfTransformer(sublinear_tf=True).fit_transform(counts))[
+        :, rng.permutation(n_words)
+    ]
 
 
 def count(groups: IntArray) -> int:

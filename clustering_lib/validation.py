@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import coo_array, csr_array, eye_array, issparse
+from scipy.sparse import coo_array, csr_array, issparse
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils.validation import check_array, validate_data
 
-from clustering_lib.primitives.parallel import blocks, map_blocks, thread_map
+from clustering_lib.primitives.parallel import blocks, thread_map
+from clustering_lib.primitives.sparse import without_repeats
 
 FloatArray = NDArray[np.float64]
 IntArray = NDArray[np.intp]
@@ -40,7 +41,13 @@ SYMMETRY_STRIP = 32
 
 
 def check_data(
-    X: Any, estimator: Any = None, *, reset: bool = True, min_samples: int = 1, sparse: bool = False
+    X: Any,
+    estimator: Any = None,
+    *,
+    reset: bool = True,
+    min_samples: int = 1,
+    sparse: bool = False,
+    repeats: bool = False,
 ) -> Matrix:
     """Return ``X`` as a finite, C-contiguous float64 matrix of shape (n, d).
 
@@ -55,6 +62,8 @@ def check_data(
         Fewest rows that the caller can work with.
     sparse : bool
         Accept SciPy's sparse matrices too, and return them as CSR with no repeated entry.
+    repeats : bool
+        Leave in the entries that are stored twice. Only products with ``X`` add them up.
     """
     if estimator is not None and not reset:
         check_fitted(estimator)
@@ -70,18 +79,11 @@ def check_data(
         ensure_min_samples=min_samples,
     )
     if issparse(data):
-        data = csr_array(data) if data.has_canonical_format else _without_repeats(csr_array(data))
+        data = csr_array(data if repeats else without_repeats(data))
     _refuse_non_finite(data, names or range(data.shape[1]))
     if estimator is not None:
         validate_data(estimator, X if names else data, reset=reset, skip_check_array=True)
     return data
-
-
-def _without_repeats(X: csr_array) -> csr_array:
-    """``X``, with entries that are stored twice added up. Unsorted rows alone need no copy."""
-    identity = eye_array(X.shape[1], format="csr")  # A product stores each entry once.
-    counts = map_blocks(lambda rows: (X[rows] @ identity).nnz, X.shape[0], X.nnz // X.shape[0] + 1)
-    return X if sum(counts) == np.count_nonzero(X.data) else X @ identity
 
 
 def _numbers(column: Any, name: Any) -> NDArray[Any]:

@@ -62,6 +62,17 @@ def test_repeated_entries_add_up_and_the_input_is_unchanged(name):
     assert (X.data == half.data.repeat(2)).all()
 
 
+@pytest.mark.parametrize("name", K_MEANS)
+@pytest.mark.parametrize("shift", [0, 1_760_000_000])
+def test_predict_adds_up_repeats_and_gives_ties_to_the_lowest_centre(name, shift):
+    points = np.indices((9, 9)).reshape(2, -1).T + shift
+    corners = np.array([[0, 0], [0, 8], [8, 0], [8, 8]]) + shift
+    model, half = make(name).fit(corners), sparse.csr_array(points / 2)
+    X = sparse.csr_array((half.data.repeat(2), half.indices.repeat(2), 2 * half.indptr), half.shape)
+    assert (model.predict(X) == model.predict(points)).all()
+    assert (X.data == half.data.repeat(2)).all()
+
+
 @every_sparse_estimator
 def test_unsorted_rows_are_neither_copied_nor_sorted(name):
     X = sparse.csr_array(counts().astype(float))[:, np.arange(40)[::-1]]  # As TfidfVectorizer's.

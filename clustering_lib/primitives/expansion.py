@@ -18,17 +18,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import issparse
 from scipy.spatial.distance import cdist
 
-from clustering_lib.primitives.parallel import (
-    SPARSE_VALUES,
-    blocks,
-    fill_rows,
-    map_blocks,
-    map_sparse,
-    thread_map,
-)
+from clustering_lib.primitives.parallel import blocks, fill_rows, map_blocks, serial_blas
+from clustering_lib.primitives.sparse import sparse_norms, sparse_product
 from clustering_lib.validation import FloatArray, IntArray, Matrix
 
 SINGLE_RANGE = 1e-20, 1e36
@@ -55,8 +49,8 @@ MANY_COLUMNS, THREADED_DOT = 32, 10_000
 the second, such a call would wake BLAS's threads."""
 
 FEW_LINES, MANY_LINES = 5, 64
-"""So few lines are best multiplied one at a time, by SciPy's sparse code and by BLAS alike. More
-than so many, and than the columns, repay the copying of the rows."""
+"""So few lines are best multiplied one at a time. More than so many, and than there are columns,
+repay the copying of the rows."""
 
 COLUMNS_PER_VALUE = 16
 """In the size of a thread's block, this many columns count as one entry of the table. A product
@@ -77,13 +71,9 @@ def take_rows(X: Matrix, rows: slice | IntArray) -> Matrix:
 
 def product(lines: NDArray[Any], rows: Matrix) -> NDArray[Any]:
     """``lines @ rows.T``, as a stack of products small enough for BLAS to work in place."""
-    (n, d), k = rows.shape, len(lines)
-    if issparse(rows) and rows.nnz <= SPARSE_VALUES:
-        # The threads share out the lines. Copying one in order brings it into its thread's cache.
-        return np.array(thread_map(lambda line: rows @ line.copy(), list(lines)))
     if issparse(rows):
-        groups = lines if k <= FEW_LINES else [np.ascontiguousarray(lines.T)]
-        return np.vstack(map_sparse(lambda _, x: np.column_stack([x @ g for g in groups]), rows)).T
+        return sparse_product(lines, rows)
+    (n, d), k = rows.shape, len(lines)
     size = min(IN_PLACE_WORK // (k * d), 256) // 32 * 32  # A whole number of vectors.
     if k <= FEW_LINES and d >= MANY_COLUMNS:  # The processor's vectors then run along the rows.
         size = min(size, 32)
@@ -111,15 +101,11 @@ def dense_rows(X: Matrix, rows: IntArray) -> FloatArray:
 def squared_norms(X: Matrix) -> NDArray[Any]:
     """Squared length of each row."""
     if issparse(X):
-        return np.concatenate(map_sparse(_sparse_norms, X))
-    by_blas = MANY_COLUMNS <= X.shape[1] <= THREADED_DOT
-    return np.vecdot(X, X) if by_blas else np.einsum("ij,ij->i", X, X)
-
-
-def _sparse_norms(_: slice, X: csr_array) -> FloatArray:
-    norms, filled = np.zeros(X.shape[0]), np.flatnonzero(np.diff(X.indptr))
-    norms[filled] = np.add.reduceat(X.data**2, X.indptr[filled])
-    return norms
+        return sparse_norms(X)
+    if X.shape[1] > THREADED_DOT:
+        with serial_blas():
+            return np.vecdot(X, X)
+    return np.einsum("ij,ij->i", X, X) if X.shape[1] < MANY_COLUMNS else np.vecdot(X, X)
 
 
 def middle(X: Matrix) -> FloatArray:

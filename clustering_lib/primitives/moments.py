@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array, issparse
+from scipy.sparse import csc_array, issparse
 
 from clustering_lib.primitives.expansion import (
     CANCELLED,
@@ -17,7 +17,8 @@ from clustering_lib.primitives.expansion import (
     squared_norms,
     take_rows,
 )
-from clustering_lib.primitives.parallel import SPARSE_VALUES, map_blocks, map_sparse, sum_blocks
+from clustering_lib.primitives.parallel import map_blocks, sum_blocks
+from clustering_lib.primitives.sparse import own_dots, sparse_sums
 from clustering_lib.validation import FloatArray, IntArray, Matrix
 
 DENSE_WORK = 2**20
@@ -45,27 +46,13 @@ def cluster_sums(
     """Weighted sum of the rows of each cluster, shape (K, d)."""
     n, d = X.shape
     weights = np.ones(n) if weights is None else weights
-    if issparse(X):  # Each block fills a whole K x d table, so it must be larger than that.
-        sums, *others = map_sparse(
-            lambda rows, x: _side_by_side(x, labels[rows], n_clusters) @ weights[rows],
-            X,
-            max(SPARSE_VALUES, 4 * n_clusters * d),
-        )
-        return sum(others, sums).reshape(n_clusters, d)
+    if issparse(X):
+        return sparse_sums(X, labels, n_clusters, weights)
     if n_clusters * n * (d + 8) >= DENSE_WORK:
         return csc_array((weights, labels, np.arange(n + 1)), shape=(n_clusters, n)) @ X
     members = np.zeros((n_clusters, n))
     members.ravel()[labels * np.intp(n) + np.arange(n)] = weights
     return members @ X
-
-
-def _side_by_side(X: Any, labels: IntArray, n_clusters: int) -> csc_array:
-    """The sparse rows as columns of length K x d, one of cluster k in the k-th run of d places."""
-    n, d = X.shape
-    index = np.promote_types(X.indices.dtype, np.min_scalar_type(-n_clusters * d))
-    columns = np.repeat(labels.astype(index) * d, np.diff(X.indptr))
-    columns += X.indices
-    return csc_array((X.data, columns, X.indptr), (n_clusters * d, n))
 
 
 def squared_errors(X: Matrix, centers: FloatArray, labels: IntArray) -> FloatArray:
@@ -83,12 +70,8 @@ def squared_errors(X: Matrix, centers: FloatArray, labels: IntArray) -> FloatArr
 
 def _sparse_errors(X: Any, centers: FloatArray, labels: IntArray) -> FloatArray:
     """``|x|^2 - 2 x.c + |c|^2``, measured again from differences where that sum cancels."""
-    norms, flat = squared_norms(centers)[labels], centers.ravel()
-
-    def measure(rows: slice, x: csr_array) -> FloatArray:
-        return squared_norms(x) - 2 * (flat @ _side_by_side(x, labels[rows], len(centers)))
-
-    errors = norms + np.concatenate(map_sparse(measure, X))
+    norms = squared_norms(centers)[labels]
+    errors = squared_norms(X) - 2 * own_dots(X, centers, labels) + norms
     (lost,) = (errors < CANCELLED * norms).nonzero()
     errors[lost] = paired_squared_distances(X, lost, centers, labels[lost])
     return errors
@@ -122,8 +105,8 @@ class RunningMeans:
         self.X, self.weights, self.n_clusters = X, weights, n_clusters
         self.origin = middle(X)
         # On a small input, adding up all the rows takes less time than finding the moved.
-        small = n_clusters * (X.size + 8 * len(weights)) < DENSE_WORK and not issparse(X)
-        self.centred = X - self.origin if small else None
+        small = n_clusters * (X.size + 8 * len(weights)) < DENSE_WORK
+        self.centred = (X if issparse(X) else X - self.origin) if small else None
         self.labels: IntArray | None = None
 
     def __call__(self, labels: IntArray) -> tuple[FloatArray, FloatArray]:

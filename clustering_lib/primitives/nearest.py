@@ -15,8 +15,14 @@ from scipy.linalg.blas import daxpy
 from scipy.sparse import issparse
 from scipy.spatial.distance import cdist
 
-from clustering_lib.primitives.expansion import Expansion, dense_rows, squared_norms, take_rows
-from clustering_lib.primitives.moments import cluster_sums, total_variance
+from clustering_lib.primitives.expansion import (
+    Expansion,
+    dense_rows,
+    product,
+    squared_norms,
+    take_rows,
+)
+from clustering_lib.primitives.moments import cluster_sums, squared_errors, total_variance
 from clustering_lib.primitives.parallel import (
     blocks,
     even_blocks,
@@ -24,6 +30,7 @@ from clustering_lib.primitives.parallel import (
     thread_map,
     thread_stream,
 )
+from clustering_lib.primitives.sparse import FEW_LINES
 from clustering_lib.validation import FloatArray, IntArray, Matrix
 
 R = TypeVar("R")
@@ -42,8 +49,11 @@ point takes beside its column of the table."""
 DRAW_GROUP = 512
 """Rows in a group of ``draw_rows``, whose running sum takes about as long as one NumPy call."""
 
-MOST_DUE = 0.8
+MOST_DUE = 0.6
 """If more than this share of the points must be measured, picking them out saves no time."""
+
+SPARSE_ROUNDING = 1e-10
+"""A sum of up to 400,000 products is off by less than this share of the sum of their sizes."""
 
 SPARSE_TIE = 1 + 1e-12
 """Squares in this ratio are tied for sparse rows, which are not measured from their differences."""
@@ -64,7 +74,22 @@ def nearest_center(X: Matrix, centers: FloatArray) -> IntArray:
     -------
     array of shape (n,)
     """
-    return _nearest(X, centers, singles=(True, False))
+    return _nearest_by_dots(X, centers) if issparse(X) else _nearest(X, centers, (True, False))
+
+
+def _nearest_by_dots(X: Any, centers: FloatArray) -> IntArray:
+    """Rank the centres by ``|c|^2 - 2 x.c``, which leaves out ``|x|^2`` and adds up repeats."""
+    labels, norms = np.empty(X.shape[0], np.intp), squared_norms(centers)
+    for rows in blocks(len(labels), len(centers), TABLE_VALUES):
+        x = take_rows(X, rows)
+        longest = max(x.data.max(initial=0), -x.data.min(initial=0)) * np.diff(x.indptr).max()
+        slack = SPARSE_ROUNDING * (longest + np.sqrt(norms.max())) ** 2
+        table = np.add(-2 * product(centers, x), norms[:, None], order="C")
+        labels[rows], close = _winners(table, table.min(axis=0) + slack)
+        if len(close):
+            (x := x[close]).sum_duplicates()
+            labels[rows][close] = _nearest_sparse(x, centers)[0]
+    return labels
 
 
 def _nearest(X: Matrix, centers: FloatArray, singles: tuple[bool, ...]) -> IntArray:
@@ -194,12 +219,18 @@ class Points:
         """The table of ``min(|X[rows[c]] - X[i]|^2, caps[i])``, shape (len(rows), n)."""
         return self.measuring.table(dense_rows(self.X, rows), caps)
 
+    def errors(self, centers: FloatArray, labels: IntArray) -> FloatArray:
+        """Each row's weight times its squared distance to the centre that its label names."""
+        if issparse(self.X) and len(centers) <= FEW_LINES:  # The rows' lengths are known already.
+            return self.weights * self.measuring.table(centers)[labels, np.arange(len(labels))]
+        return self.weights * squared_errors(self.X, centers, labels)
+
     def nearest_center_search(self) -> Callable[[FloatArray], IntArray]:
         """A function that gives ``nearest_center(X, centers)`` again and again as centres move.
 
         Its labels may have any integer type.
         """
-        if self.work >= BOUNDS_WORK or issparse(self.X):
+        if self.work >= BOUNDS_WORK:
             return HamerlyBounds(self)
         if self.work >= LIFTED_DIRECT_WORK:
             return lambda centers: _ranked(self.measuring, centers, slice(None), singles=())[0]
@@ -207,6 +238,8 @@ class Points:
 
     def nearest_center_of(self, rows: IntArray, centers: FloatArray) -> NDArray[Any]:
         """``nearest_center(X[rows], centers)``, without preparing those rows again."""
+        if issparse(self.X):
+            return nearest_center(self.X[rows], centers)
         parts = [rows[part] for part in _table_blocks(len(rows), max(centers.shape))]
         found = thread_map(lambda part: _ranked(self.ranking, centers, part, (False,))[0], parts)
         return np.concatenate([rows[:0], *found])

@@ -18,7 +18,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 from joblib import cpu_count
-from scipy.sparse import csr_array
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
@@ -35,9 +34,6 @@ MIN_PRODUCT_ROWS = 256
 
 MAX_SERIAL_SIDE = 500
 """On square matrices up to this size, waking BLAS's threads costs more than they save."""
-
-SPARSE_VALUES = 2**18
-"""Entries in a thread's block of a sparse matrix, which is costlier to set up than a dense one."""
 
 STREAM_ITEMS = 32
 """Items that ``thread_stream`` works on together: enough to keep the threads evenly busy."""
@@ -192,20 +188,6 @@ def sum_blocks(function: Callable[[slice], Any], n_rows: int, row_size: int) -> 
     if n_rows * row_size <= THREAD_VALUES:
         return function(slice(0, n_rows))
     return reduce(operator.add, thread_stream(function, tall_blocks(n_rows, row_size)))
-
-
-def map_sparse(function: Callable[[slice, Any], R], X: Any, size: int = SPARSE_VALUES) -> list[R]:
-    """The results of ``function(rows, X[rows])`` on blocks of about ``size`` entries of a CSR X."""
-
-    def on_block(rows: slice) -> R:
-        ends = X.indptr[rows.start : rows.stop + 1]
-        block, stored = csr_array((len(ends) - 1, X.shape[1])), slice(ends[0], ends[-1])
-        # Indexing would copy the entries, and so would the constructor.
-        block.data, block.indices, block.indptr = X.data[stored], X.indices[stored], ends - ends[0]
-        return function(rows, block)
-
-    parts = even_blocks(X.shape[0], X.nnz // max(1, X.shape[0]), size)
-    return thread_map(on_block, parts) if parts[1:] else [function(slice(None), X)]
 
 
 def run_steps(steps: Iterable[T], verbose: bool | int, label: str, total: int | None = None) -> T:

@@ -1,5 +1,6 @@
 """The truncated singular value decomposition, for dense or sparse data."""
 
+from contextlib import nullcontext
 from typing import Any, Self
 
 import numpy as np
@@ -78,11 +79,13 @@ class TruncatedSVD(Reducer):
         count = check_components(self.n_components, *data.shape)
         width = min(count + check_int("n_oversamples", self.n_oversamples, 0), *data.shape)
         n_iter, rng = check_int("n_iter", self.n_iter, 0), check_rng(self.random_state)
-        basis = leading_span(data, width, n_iter, rng)
+        with serial_blas() if issparse(data) else nullcontext():  # Our threads need the cores.
+            return self._decompose(data, leading_span(data, width, n_iter, rng), count)
 
-        # Within that span the SVD is small: the coordinates have the singular values of their R.
+    def _decompose(self, data: Matrix, basis: FloatArray, count: int) -> FloatArray:
+        # Within the span of the basis the SVD is small: the codes have the singular values of R.
         codes = product(basis.T, data).T
-        _, values, turn = svd(qr(codes, mode="r")[0][:width])
+        _, values, turn = svd(qr(codes, mode="r")[0][: basis.shape[1]])
         self.n_components_, self.singular_values_ = count, values[:count]
         self.components_ = fix_signs(turn[:count] @ basis.T)
         codes = codes @ (self.components_ @ basis).T
@@ -92,7 +95,8 @@ class TruncatedSVD(Reducer):
 
     def transform(self, X: ArrayLike) -> FloatArray:
         """Coordinates of ``X`` along the directions, shape (n, r)."""
-        return product(self.components_, check_data(X, self, reset=False, sparse=True)).T
+        data = check_data(X, self, reset=False, sparse=True, repeats=True)
+        return product(self.components_, data).T
 
     def inverse_transform(self, X: ArrayLike) -> FloatArray:
         """The dense rows, shape (n, d), that have coordinates ``X``."""
@@ -106,10 +110,9 @@ class TruncatedSVD(Reducer):
 
 def leading_span(X: Matrix, width: int, n_iter: int, rng: np.random.Generator) -> FloatArray:
     """Orthonormal columns, shape (d, width), that nearly span the first right singular vectors."""
-    Xt = X.T.tocsr() if issparse(X) else X.T
-    lines = product(rng.standard_normal((X.shape[0], width)).T, Xt)
+    lines = product(rng.standard_normal((X.shape[0], width)).T, X.T)
     for _ in range(n_iter):
-        lines = product(_apart(product(_apart(lines), X)), Xt)
+        lines = product(_apart(product(_apart(lines), X)), X.T)
     return qr(lines.T, mode="economic", check_finite=False)[0]
 
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
-from clustering_lib.primitives.expansion import Expansion, dense_rows, product, squared_norms
+from clustering_lib.primitives.expansion import Expansion, dense_rows
 
 
 @pytest.mark.parametrize("form", ["float64", "float32", "sparse"])
@@ -43,13 +43,7 @@ def test_chosen_rows_give_their_columns_of_the_table(d):
     np.testing.assert_allclose(table, cdist(X[10:15], X[rows], "sqeuclidean"))
 
 
-@pytest.mark.parametrize("n", [1, 50, 90_000])
-@pytest.mark.parametrize("k", [2, 9, 40])
-def test_sparse_rows_give_the_products_and_norms_of_dense_ones(n, k):
-    rng = np.random.default_rng(n)
-    X, lines = rng.integers(3, size=(n, 20)) + 0.0, rng.integers(9, size=(k, 20)) + 0.0
-    X[::7] = X[-1] = 0
-    rows = rng.integers(n, size=9)
-    assert (product(lines, csr_array(X)) == lines @ X.T).all()
-    assert (squared_norms(csr_array(X)) == (X**2).sum(axis=1)).all()
+def test_dense_rows_of_a_sparse_matrix():
+    X, rows = np.random.default_rng(0).integers(3, size=(30, 4)), np.array([7, 3, 3, 29])
+    X[3] = 0
     assert (dense_rows(csr_array(X), rows) == X[rows]).all()

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from clustering_lib.primitives import moments
 
 any_form = pytest.mark.parametrize("form", [np.asarray, csr_array])
-any_size = pytest.mark.parametrize("n", [40, 600_000])
+any_size = pytest.mark.parametrize("n", [40, 50_000])
 
 
 def labelled(n):

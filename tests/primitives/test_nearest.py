@@ -108,6 +108,18 @@ def test_sparse_rows_get_the_labels_of_dense_ones(nearest, shift):
     assert (nearest(csr_array(X), X[:9]) == squared_distances(X, X[:9]).argmin(axis=1)).all()
 
 
+@pytest.mark.parametrize("form", [np.asarray, csr_array])
+@pytest.mark.parametrize("k", [2, 9])
+def test_prepared_points_give_the_labels_and_errors_of_brute_force(form, k):
+    rng = np.random.default_rng(k)
+    X, centers, weights = rng.normal(size=(900, 3)), rng.normal(size=(k, 3)), rng.random(900)
+    points, table = Points(form(X), weights, k), squared_distances(X, centers)
+    for rows in (rng.permutation(900)[:500], np.arange(0)):
+        assert np.array_equal(points.nearest_center_of(rows, centers), table.argmin(axis=1)[rows])
+    labels = rng.integers(k, size=900)
+    np.testing.assert_allclose(points.errors(centers, labels), weights * table[range(900), labels])
+
+
 @pytest.mark.parametrize("n", [1, 512, 3000])
 def test_drawn_rows_are_where_the_running_sum_passes_each_number(n):
     rng = np.random.default_rng(n)

@@ -2,8 +2,7 @@ import threading
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from clustering_lib.primitives import parallel
 from clustering_lib.primitives.parallel import blocks, progress, thread_map
@@ -36,6 +35,14 @@ def test_an_error_on_another_thread_reaches_the_caller_and_blas_is_restored():
     assert threadpool_info() == before
 
 
+@pytest.mark.parametrize("n_items", [1, 5])
+def test_blas_keeps_to_one_thread_inside_any_task(n_items):
+    with threadpool_limits(2):
+        seen = thread_map(lambda _: threadpool_info(), range(n_items))
+    blas = [library for info in seen for library in info if library["user_api"] == "blas"]
+    assert {library["num_threads"] for library in blas} == {1}
+
+
 @pytest.mark.parametrize("verbose", [False, True])
 def test_progress_shows_only_when_asked(verbose, capsys):
     assert list(progress(range(3), verbose, "EM")) == [0, 1, 2]
@@ -55,6 +62,4 @@ def test_work_in_blocks_equals_work_on_the_whole(n, monkeypatch):
     X = np.random.default_rng(0).integers(9, size=(n, 7))
     assert (parallel.fill_rows(lambda rows: 2 * X[rows], n, 7) == 2 * X).all()
     assert (parallel.sum_blocks(lambda rows: X[rows].sum(axis=0), n, 7) == X.sum(axis=0)).all()
-    in_blocks = parallel.map_sparse(lambda rows, x: x.toarray() + X[rows], csr_array(X), 9000)
-    assert (np.vstack(in_blocks) == 2 * X).all()
     assert list(parallel.thread_stream(abs, range(0, -99, -1))) == list(range(99))

@@ -37,7 +37,7 @@ class CentroidModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
 
     def predict(self, X: ArrayLike) -> IntArray:
         """Cluster of each row, shape (n,)."""
-        return self._assign(check_data(X, self, reset=False, sparse=True))
+        return self._assign(check_data(X, self, reset=False, sparse=True, repeats=True))
 
     def transform(self, X: ArrayLike) -> FloatArray:
         """Euclidean distance from each row to each centre, shape (n, K)."""

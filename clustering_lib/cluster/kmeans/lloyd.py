@@ -49,7 +49,7 @@ class LloydStep:
     @cached_property
     def errors(self) -> FloatArray:
         """Each point's term of the inertia: its weight times its squared distance to its centre."""
-        return self.points.weights * squared_errors(self.points.X, self.centers, self.labels)
+        return self.points.errors(self.centers, self.labels)
 
     @property
     def inertia(self) -> float:
