@@ -68,9 +68,8 @@ def articles(groups: IntArray, n_words: int, rng: np.random.Generator) -> Any:
     words = ((ranks + own * 997 * (1 + groups[:, None])) % n_words).astype(np.int32)
     rows = np.arange(n, dtype=np.int32).repeat(length)
     counts = csr_array((np.ones(words.size), (rows, words.ravel())), shape=(n, n_words))
-    return csr_array(TfidfTransformer(sublinear_tf=True).fit_transform(counts))[
-        :, rng.permutation(n_words)
-    ]
+    weights = csr_array(TfidfTransformer(sublinear_tf=True).fit_transform(counts))
+    return weights[:, rng.permutation(n_words)]
 
 
 def count(groups: IntArray) -> int:

@@ -62,7 +62,7 @@ class TableCodes:
     def __init__(self, frame: pd.DataFrame, categorical: Collection[Hashable] = ()) -> None:
         self.dtypes = frame.dtypes
         self.categories = {
-            j: pd.Index(pd.Series(sorted(set(column.dropna()), key=str), dtype=object))
+            j: pd.Index(pd.Series(sorted(_distinct(column), key=str), dtype=object))
             for j, (name, column) in enumerate(frame.items())
             if name in categorical or not has_order(column.dtype)
         }
@@ -83,6 +83,10 @@ class TableCodes:
         return rows
 
 
+def _distinct(column: pd.Series) -> Any:
+    return column.dropna().astype(object).unique()
+
+
 class Gower(TableCodes):
     """What the distance needs to know of a table: each column's weight, and its range or values."""
 
@@ -99,13 +103,13 @@ class Gower(TableCodes):
         if shares.shape != (d,) or not (shares.min() >= 0 and 0 < shares.sum() < np.inf):
             raise ValueError(f"weights must be {d} non-negative numbers, not all zero.")
         super().__init__(frame, categorical)
-        self.shares, rows = shares / shares.sum(), super().encode(frame)
-        self.lows = np.fmin.reduce(rows)  # This leaves the gaps out.
-        spans = np.fmax.reduce(rows) - self.lows
-        self.spans = np.where(spans > 0, spans, 1.0)
+        self.shares, self.lows, self.spans = shares / shares.sum(), np.zeros(d), np.ones(d)
+        for j, (_, column) in enumerate(frame.items()):
+            if j not in self.categories and len(values := as_numbers(column.dropna())):
+                self.lows[j], self.spans[j] = values.min(), np.ptp(values) or 1.0
 
     def encode(self, frame: pd.DataFrame) -> FloatArray:
-        """The rows with each column scaled to the range 0 to 1, and NaN for the gaps."""
+        """Numbers scaled to the range 0 to 1, categories as codes, and NaN for the gaps."""
         if list(frame.columns) != (names := list(self.dtypes.index)):
             raise ValueError(f"others needs the columns {names}, got {list(frame)}.")
         return (super().encode(frame) - self.lows) / self.spans

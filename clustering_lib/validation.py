@@ -79,7 +79,7 @@ def check_data(
         ensure_min_samples=min_samples,
     )
     if issparse(data):
-        data = csr_array(data if repeats else without_repeats(data))
+        data = csr_array(data) if repeats else without_repeats(csr_array(data))
     _refuse_non_finite(data, names or range(data.shape[1]))
     if estimator is not None:
         validate_data(estimator, X if names else data, reset=reset, skip_check_array=True)

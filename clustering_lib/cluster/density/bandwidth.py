@@ -9,6 +9,9 @@ from clustering_lib.primitives.neighbors import NeighborIndex
 from clustering_lib.primitives.parallel import map_blocks
 from clustering_lib.validation import FloatArray, Seed, check_data, check_int, check_real, check_rng
 
+BLOCK_GROWTH = 3
+"""Blocks are this many times their usual size, as each must search for its own zero distances."""
+
 
 def estimate_bandwidth(
     X: ArrayLike, *, quantile: float = 0.3, n_samples: int | None = None, random_state: Seed = 0
@@ -41,7 +44,7 @@ def estimate_bandwidth(
         table.partition(rank, axis=1)
         return np.sqrt(table[:, rank])
 
-    radii = np.sort(np.concatenate(map_blocks(kth_distances, n, n // 3)))
+    radii = np.sort(np.concatenate(map_blocks(kth_distances, n, n // BLOCK_GROWTH)))
     usual = radii[9 * (n - 1) // 10]
     if usual == 0 < radii[-1]:  # Nearly every point has k copies, so no distance would be left.
         return min(float(radii.mean()), half_gap(data))

@@ -71,15 +71,22 @@ class MixedRows:
                 prototypes[:, j] += np.bincount(own, values - before[own, j], K) / sizes.clip(1)
         return prototypes
 
+    def as_prototypes(self, rows: Any, otherwise: FloatArray) -> FloatArray:
+        """One row or several, with ``otherwise`` in their gaps."""
+        values = self.columns.T[rows]
+        return np.where(np.isnan(values), otherwise, values)
+
 
 def seed_prototypes(rows: MixedRows, n_clusters: int, rng: np.random.Generator) -> FloatArray:
     """k-means++ under the mixed cost. The whole table's means and modes fill a seed's gaps."""
     d, n = rows.columns.shape
     typical = rows.summarize(np.zeros(n, np.intp), np.zeros((1, d)))[0]
-    seeds = np.where(np.isnan(rows.columns.T), typical, rows.columns.T)
-    lots = draw_lots(rng, n_clusters, trials=1)
-    chosen = plusplus(lambda i, caps: np.minimum(rows.costs(seeds[i]), caps), np.ones(n), lots)
-    return seeds[chosen]
+
+    def costs_from(drawn: IntArray, caps: FloatArray) -> FloatArray:
+        return np.minimum(rows.costs(rows.as_prototypes(drawn, typical)), caps)
+
+    chosen = plusplus(costs_from, np.ones(n), draw_lots(rng, n_clusters, trials=1))
+    return rows.as_prototypes(chosen, typical)
 
 
 def k_prototypes(rows: MixedRows, prototypes: FloatArray, max_iter: int) -> Iterator[PrototypeStep]:
@@ -95,8 +102,7 @@ def k_prototypes(rows: MixedRows, prototypes: FloatArray, max_iter: int) -> Iter
             if sizes.all() or not least.any():
                 break
             prototypes, empty = prototypes.copy(), sizes.argmin()
-            row = rows.columns[:, least.argmax()]
-            prototypes[empty] = np.where(np.isnan(row), prototypes[empty], row)
+            prototypes[empty] = rows.as_prototypes(least.argmax(), prototypes[empty])
         previous, labels = labels, nearest
         yield PrototypeStep(iteration, prototypes, labels, float(least.sum()))
         if np.array_equal(labels, previous):
